@@ -1,0 +1,73 @@
+/* How a trace describes code, and the records that say what the code did.
+ *
+ * A block is described once, as a list of steps. Each time it runs it leaves one record: the
+ * 32-bit id of the exit it took, then that exit's 64-bit words. A step's value is one of the
+ * words plus a constant, so addresses that follow from others cost nothing at run time.
+ *
+ * The tool includes this file, so it uses no library.
+ */
+#ifndef GLEIPNIR_TRACE_CODE_H
+#define GLEIPNIR_TRACE_CODE_H
+
+#include <stdint.h>
+
+enum {
+    MAX_INSTRUCTION_BYTES = 19, /* Valgrind takes its client-request sequence for one */
+    MAX_BLOCK_WORDS = 2048,
+    NO_WORD = 0xffff,
+};
+
+/* The word of a guarded access that did not happen. */
+#define ABSENT_ADDRESS UINT64_MAX
+
+typedef enum {
+    STEP_LOAD,
+    STEP_STORE,
+    STEP_MODIFY,
+    STEP_INSTRUCTION,
+    STEP_CAPTURE,      /* the value goes to the frame's slot number `size` */
+    STEP_STACK_SWITCH, /* the stack pointer jumped to the value, as in longjmp */
+    STEP_KIND_COUNT,
+} StepKind;
+
+enum {
+    STEP_GUARDED = 1, /* a vector lane that may be masked off; it has a word of its own */
+    STEP_CALL = 2,    /* the store of a return address */
+    STEP_RETURN = 4,  /* the load of one */
+    STEP_ATOMIC = 8,
+    STEP_REPEATED = 16, /* a later round of a `rep` instruction: it counts as no instruction */
+};
+
+typedef struct {
+    uint8_t kind;
+    uint8_t flags;
+    uint16_t size;
+    uint16_t word; /* or NO_WORD: the value is the offset alone */
+    uint32_t instruction;
+    uint64_t offset;
+} Step;
+
+/* A way out of a block, after its first step_count steps. */
+typedef struct {
+    uint32_t block;
+    uint32_t step_count;
+    uint32_t instruction_count;
+    uint32_t word_count;
+    uint64_t target; /* 0 if it is computed */
+} Exit;
+
+/* Records are aligned to four bytes only. */
+typedef uint32_t ExitId;
+typedef uint64_t __attribute__((aligned(4), may_alias)) Word;
+
+static inline int step_is_access(const Step *step)
+{
+    return step->kind <= STEP_MODIFY;
+}
+
+static inline uint64_t step_value(const Step *step, const Word *words)
+{
+    return step->offset + (step->word == NO_WORD ? 0 : words[step->word]);
+}
+
+#endif
