@@ -1,0 +1,43 @@
+# Each folder lists its own files in its local.mk.
+
+ACLOCAL_AMFLAGS = -I build-aux/m4 -I m4
+
+language_flags = -std=gnu11 -Wall -Wextra $(WERROR)
+project_cppflags = -D_GNU_SOURCE -I$(srcdir)/gleipnir -I$(srcdir)/include
+# Warnings in other projects' headers are not ours to fix.
+as_system_headers = $(patsubst -I%,-isystem %,$(1))
+
+AM_CPPFLAGS = $(project_cppflags) $(call as_system_headers,$(GLIB_CFLAGS) $(DWARF_CFLAGS) \
+	$(ELF_CFLAGS) $(IBERTY_CFLAGS) $(ZYDIS_CFLAGS))
+AM_CFLAGS = $(language_flags) -fvisibility=hidden
+AM_LDFLAGS = -Wl,--as-needed
+
+check_PROGRAMS =
+CLEANFILES =
+EXTRA_DIST = .clang-format quickstart.sh scripts
+
+include_HEADERS = include/gleipnir.h
+
+include gleipnir/debuginfo/local.mk
+include gleipnir/names/local.mk
+include gleipnir/trace/local.mk
+noinst_LTLIBRARIES = libgleipnir-core.la
+libgleipnir_core_la_SOURCES = $(debuginfo_sources) $(names_sources) $(trace_sources)
+libgleipnir_core_la_LIBADD = $(GLIB_LIBS) $(DWARF_LIBS) $(ELF_LIBS) $(IBERTY_LIBS) $(ZYDIS_LIBS)
+
+# The build folder has the installed layout, so VALGRIND_LIB can point at it.
+include gleipnir/recorder/local.mk
+pkglibexec_PROGRAMS = libexec/gleipnir/gleipnir-recorder
+libexec_gleipnir_gleipnir_recorder_SOURCES = $(recorder_sources)
+libexec_gleipnir_gleipnir_recorder_LDADD = libgleipnir-core.la
+
+include gleipnir/tool/local.mk
+include make/tool.mk
+include make/runtime.mk
+
+include bench/local.mk
+include tests/local.mk
+include tests/debuginfo/local.mk
+if HAVE_CMOCKA
+include tests/unit/local.mk
+endif
