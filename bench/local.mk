@@ -1,0 +1,23 @@
+# `make bench BENCH_FLAGS=--help` lists the suites, rows and workloads to choose from.
+
+EXTRA_DIST += \
+	bench/inputs.py \
+	bench/machine.py \
+	bench/main.py \
+	bench/measure.py \
+	bench/programs/matmul.c \
+	bench/programs/mergesort.c \
+	bench/programs/stencil.c \
+	bench/programs/toggle.c \
+	bench/programs/trace_briefly.c \
+	bench/programs/tree.c \
+	bench/programs/workload.h \
+	bench/suite_text.py \
+	bench/table.py \
+	bench/testbed.py \
+	bench/workloads.py
+
+.PHONY: bench
+bench: all
+	CC='$(CC)' python3 -B $(srcdir)/bench/main.py --build-dir='$(abs_builddir)' \
+		--valgrind='$(VALGRIND)' $(BENCH_FLAGS)

@@ -1,0 +1,83 @@
+"""A target, the measurements against it, and how they are printed."""
+
+import inspect
+import statistics
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from testbed import Testbed
+
+
+@dataclass(frozen=True)
+class Result:
+    name: str
+    ours: float
+    peer: float
+    remark: str = ""
+
+
+@dataclass(frozen=True)
+class Target:
+    """A bound on ours / peer, or with `by_difference` on ours - peer."""
+
+    relation: Literal["<=", ">="]
+    bound: float
+    by_difference: bool = False
+
+    def score(self, result: Result) -> float:
+        if self.by_difference:
+            return result.ours - result.peer
+        return result.ours / result.peer
+
+    def judge(self, score: float) -> tuple[str, str, str]:
+        """The score, the target and the verdict, as table cells."""
+        form = "{:+.0f}" if self.by_difference else "{:.2f}x"
+        met = (score <= self.bound if self.relation == "<="
+               else score >= self.bound)
+        return (form.format(score),
+                f"{self.relation} {form.format(self.bound)}",
+                "met" if met else "missed")
+
+
+@dataclass(frozen=True)
+class Row:
+    """Named after its measuring function, whose docstring is its caption."""
+
+    measure: Callable[[Testbed], Iterator[Result]]
+    unit: Literal["s", "MB", "M lines/s"]
+    target: Target
+
+    @property
+    def name(self) -> str:
+        return self.measure.__name__
+
+
+def print_results(row: Row, testbed: Testbed) -> None:
+    """Measures a row and prints each result as it comes."""
+    def quantity(value: float) -> str:
+        return f"{value:.{3 if row.unit == 's' else 1}f} {row.unit}"
+
+    def print_result(result: Result) -> None:
+        _print_cells(result.name, quantity(result.ours), quantity(result.peer),
+                     *row.target.judge(row.target.score(result)),
+                     result.remark)
+
+    print(f"\n{row.name}: {inspect.getdoc(row.measure)}".replace("\n\n", "\n"))
+    _print_cells("", "ours", "peer",
+                 "excess" if row.target.by_difference else "ratio", "target",
+                 "", "")
+    results = []
+    for result in row.measure(testbed):
+        print_result(result)
+        results.append(result)
+    if len(results) > 1:
+        print_result(Result(
+            "geometric mean",
+            statistics.geometric_mean(result.ours for result in results),
+            statistics.geometric_mean(result.peer for result in results)))
+
+
+def _print_cells(*cells: str) -> None:
+    line = "  {:<15}{:>16}{:>16}{:>9}{:>11}  {:<7} {}".format(*cells)
+    print(line.rstrip(), flush=True)

@@ -1,0 +1,61 @@
+"""What a suite works with: the build, a scratch folder and checked runs."""
+
+import contextlib
+import shlex
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from measure import BenchError, Command, Run, run
+from workloads import Workload
+
+
+@dataclass(frozen=True, eq=False)
+class Testbed:
+    build_dir: Path
+    valgrind: str
+    scratch: Path
+    workloads: Sequence[Workload]
+    repetitions: int
+    _native_checksums: dict[str, int] = field(default_factory=dict)
+
+    def peer(self, tool: str, program: Command, *options: str) -> Run:
+        """Runs a program under one of Valgrind's own tools."""
+        return self.checked(program, *self._launcher(tool), *options)
+
+    def gleipnir(self, program: Command, trace: Path, *options: str) -> Run:
+        return self.checked(
+            program, *self._launcher("gleipnir"),
+            f"--gleipnir-out-file={trace}", *options,
+            VALGRIND_LIB=str(self.build_dir / "libexec" / "gleipnir"))
+
+    def checked(self, program: Command, *launcher: str, **env: str) -> Run:
+        """Runs a program through a launcher; it must print as when alone."""
+        key = repr(program)
+        if key not in self._native_checksums:
+            self._native_checksums[key] = run(program).output_checksum
+        command = program.under(*launcher, **env)
+        result = run(command)
+        if result.output_checksum != self._native_checksums[key]:
+            raise BenchError(f"wrong output from {shlex.join(command.argv)}")
+        return result
+
+    def best_seconds(self, *rivals: Callable[[], Run]) -> list[float]:
+        """Each rival's best time. They take turns, so noise hits all alike."""
+        rounds = [[rival().seconds for rival in rivals]
+                  for _ in range(self.repetitions)]
+        return [min(times) for times in zip(*rounds)]
+
+    @contextlib.contextmanager
+    def temporary_file(self) -> Iterator[Path]:
+        """A path to write to, deleted before write-back slows later runs."""
+        path = self.scratch / "output"
+        try:
+            yield path
+        finally:
+            path.unlink(missing_ok=True)
+
+    def _launcher(self, tool: str) -> list[str]:
+        # A user's .valgrindrc must not change what is measured.
+        return [self.valgrind, "--command-line-only=yes", "-q",
+                f"--tool={tool}"]
