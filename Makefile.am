@@ -14,7 +14,7 @@ AM_LDFLAGS = -Wl,--as-needed
 
 check_PROGRAMS =
 CLEANFILES =
-EXTRA_DIST = .clang-format quickstart.sh scripts
+EXTRA_DIST = docs examples make/in-tree.mk quickstart.sh scripts tests/install.bats
 
 include_HEADERS = include/gleipnir.h
 
@@ -41,3 +41,5 @@ include tests/debuginfo/local.mk
 if HAVE_CMOCKA
 include tests/unit/local.mk
 endif
+include make/check.mk
+include make/lint.mk

@@ -1,9 +1,9 @@
 dnl Finds the Valgrind to build against, and checks that the tool can be linked with it.
 
-dnl Sets VALGRIND, VALGRIND_RUNTIME, VALGRIND_CFLAGS, VALGRIND_ARCHIVES and VALGRIND_LOAD_ADDRESS.
 AC_DEFUN([GLEIPNIR_FIND_VALGRIND], [
 AC_ARG_VAR([VALGRIND], [the valgrind command])
 AC_ARG_VAR([VALGRIND_RUNTIME], [the folder that holds Valgrind's own tools])
+AC_ARG_VAR([VALGRIND_INSTALLED_RUNTIME], [where that folder will be, if Valgrind is not installed yet])
 PKG_CHECK_MODULES([VALGRIND], [valgrind >= 3.19], [
     _GLEIPNIR_VALGRIND_PLATFORM
     _GLEIPNIR_VALGRIND_ARCHIVES
@@ -46,6 +46,7 @@ for valgrind_path in "$valgrind_prefix/libexec" "$valgrind_libdir" "$valgrind_pr
         : "${VALGRIND_RUNTIME:=$valgrind_path/valgrind}"
 done
 AC_MSG_RESULT([${VALGRIND_RUNTIME:-no}])
+: "${VALGRIND_INSTALLED_RUNTIME:=$VALGRIND_RUNTIME}"
 AS_IF([test -z "$VALGRIND" || test ! -f "$VALGRIND_RUNTIME/vgpreload_core-amd64-linux.so"],
     [GLEIPNIR_MISSING([Valgrind's command or tools (see VALGRIND and VALGRIND_RUNTIME in --help)],
         [valgrind])])

@@ -1,0 +1,117 @@
+#!/usr/bin/env bash
+# ./quickstart.sh        installs missing packages, builds in ./build and traces an example
+# ./quickstart.sh check  the same set-up, then the linters and every test
+set -euo pipefail
+cd "$(dirname "$0")"
+
+readonly build_packages=(
+    autoconf automake gcc libc6-dev libtool make pkgconf valgrind
+    libdwarf-dev libelf-dev libglib2.0-dev libiberty-dev libzydis-dev
+)
+readonly check_packages=(
+    bats clang g++ gfortran gzip libcmocka-dev lld python3 sqlite3
+    clang-format clang-tidy flake8 mypy shellcheck
+)
+
+step() {
+    printf '\n== %s\n' "$*"
+}
+
+# Shows a command's output only if it fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1) || {
+        printf '%s\n' "$output" "quickstart.sh: failed: $*" >&2
+        return 1
+    }
+}
+
+install_missing() {
+    if ! command -v apt-get >/dev/null; then
+        echo "No apt-get here, so nothing is installed; configure will name what is missing."
+        return
+    fi
+    local package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get)
+    for package in "$@"; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>&1) =~ (^|$'\n')installed ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    step "Installing ${missing[*]}"
+    ((EUID == 0)) || apt=(sudo "${apt[@]}")
+    # One unreachable source fails the update, though the others may have all that we need.
+    quietly "${apt[@]}" update || true
+    quietly "${apt[@]}" install --yes --no-install-recommends "${missing[@]}"
+}
+
+build() {
+    step "Building in $PWD/build"
+    [[ -x configure ]] || quietly autoreconf -fi
+    mkdir -p build
+    (cd build && quietly ../configure "$@")
+    quietly make -C build -j"$(nproc)"
+}
+
+trace_example() {
+    local trace=build/example.trace
+    step "Tracing examples/particles.c"
+    set -x
+    gcc -g -I include examples/particles.c -o build/particles
+    VALGRIND_LIB=$PWD/build/libexec/gleipnir \
+        valgrind -q --tool=gleipnir --gleipnir-out-file=$trace build/particles
+    { set +x; } 2>/dev/null
+
+    step "From the $(wc -l <$trace) lines of $trace"
+    echo "op address size thread segment function kind name"
+    grep -F -e '[2]' -e ' gravity' -e ' MARK ' $trace | sed -n 1,12p
+    step "The variables accessed most"
+    awk '$8 && $1 != "X" { gsub(/\[[0-9]+\]/, "[]", $8); count[$8]++ }
+        END { for (name in count) printf "%6d %s\n", count[name], name }' $trace |
+        sort -k1,1nr -k2 | sed -n 1,6p
+
+    step "Next"
+    cat <<END
+Trace your own program, built with -g; the trace is gleipnir.out.<pid>:
+  VALGRIND_LIB=$PWD/build/libexec/gleipnir valgrind --tool=gleipnir ./program
+Or install, and leave out the variable:
+  sudo make -C $PWD/build install
+END
+}
+
+# Ends with the tests' count, in which a failed lint or build is one more failure.
+check() {
+    local lint_failed=0
+    step "Linting"
+    make -s -C build lint || lint_failed=1
+    step "Testing"
+    make -s -C build -j"$(nproc)" check 2>&1 | {
+        local line passed=0 failed=1
+        while IFS= read -r line; do
+            if [[ $line =~ ^([0-9]+)\ passed,\ ([0-9]+)\ failed$ ]]; then
+                passed=${BASH_REMATCH[1]} failed=${BASH_REMATCH[2]}
+            else
+                printf '%s\n' "$line"
+            fi
+        done
+        ((lint_failed == 0)) || echo "FAIL make lint (see above)"
+        echo "$passed passed, $((failed + lint_failed)) failed"
+        ((failed + lint_failed == 0))
+    }
+}
+
+case $* in
+'')
+    install_missing "${build_packages[@]}"
+    build
+    trace_example
+    ;;
+check)
+    install_missing "${build_packages[@]}" "${check_packages[@]}"
+    build --enable-werror
+    check
+    ;;
+*)
+    echo "usage: $0 [check]" >&2
+    exit 2
+    ;;
+esac
