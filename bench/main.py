@@ -32,7 +32,7 @@ def parse_arguments() -> tuple[argparse.Namespace, list[Row]]:
             ("--workloads", [workload.name for workload in WORKLOADS])):
         parser.add_argument(option, nargs="+", choices=names, default=names,
                             metavar="NAME", help="any of: %(choices)s")
-    parser.add_argument("--repetitions", type=int, default=3, metavar="N",
+    parser.add_argument("--repetitions", type=int, default=2, metavar="N",
                         help="runs to take the best of (default %(default)s)")
     parser.add_argument("--scratch", type=Path, metavar="DIR",
                         help="where to write traces of up to 2 GB "
