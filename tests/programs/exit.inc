@@ -1,0 +1,3 @@
+    mov $60, %eax                       // exit(0)
+    xor %edi, %edi
+    syscall

@@ -1,0 +1,5 @@
+// An illegal instruction.
+#include "start.inc"
+
+    ud2                                 // faults
+#include "after.inc"

@@ -1,0 +1,5 @@
+// A load from a bad address.
+#include "start.inc"
+
+    mov (%rsi), %eax                    // faults
+#include "after.inc"

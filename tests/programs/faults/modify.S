@@ -1,0 +1,5 @@
+// A modify of read-only memory, whose load alone would succeed.
+#include "start.inc"
+
+    incl _start                         // faults
+#include "after.inc"

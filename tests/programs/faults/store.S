@@ -1,0 +1,5 @@
+// A store to a bad address that is known at translation.
+#include "start.inc"
+
+    mov %eax, guard                     // faults
+#include "after.inc"
