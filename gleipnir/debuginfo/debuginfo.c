@@ -1,0 +1,267 @@
+#include "debuginfo/debuginfo.h"
+
+#include <gleipnir.h>
+#include <inttypes.h>
+
+#include "debuginfo/amd64.h"
+#include "debuginfo/debug-files.h"
+#include "debuginfo/functions.h"
+#include "debuginfo/globals.h"
+#include "debuginfo/guard.h"
+#include "debuginfo/lines.h"
+
+struct DebugInfo {
+    DebugOptions options;
+    Notices notices;
+    ElfFile *file;
+    ElfFile *separate_file;
+    bool sought_separate_file;
+    uint32_t object;
+    Object layout;
+    /* Each of these is set up on first use. */
+    Functions functions;
+    Globals statics;
+    Globals thread_locals;
+    Reader reader;
+    bool reader_crashed;
+};
+
+/* One lookup, in link-time addresses. */
+typedef struct Query {
+    DebugInfo *info;
+    void (*answer)(struct Query *query, Reader *reader);
+    Globals *globals;
+    uint64_t address;
+    uint64_t pc;
+    Extent extent;
+    uint32_t row;
+    SourceLine line;
+} Query;
+
+/* lld starts several segments in one page of the file, so only the executable ones may match. */
+static bool find_layout(const ElfFile *file, uint64_t address, uint64_t file_offset, Object *layout)
+{
+    bool found = false;
+    Extent loaded = {UINT64_MAX, 0};
+    for (unsigned i = 0; i < file->segments->len; i++) {
+        const Elf64_Phdr *segment = &g_array_index(file->segments, Elf64_Phdr, i);
+        if (segment->p_type == PT_TLS) {
+            uint64_t alignment = MAX(segment->p_align, 1);
+            layout->tls_size = (segment->p_memsz + alignment - 1) / alignment * alignment;
+        }
+        if (segment->p_type != PT_LOAD)
+            continue;
+        loaded.start = MIN(loaded.start, segment->p_vaddr);
+        loaded.end = MAX(loaded.end, segment->p_vaddr + segment->p_memsz);
+        Extent mapped = {segment->p_offset - segment->p_offset % MAPPING_ALIGNMENT,
+                         segment->p_offset + segment->p_filesz};
+        if (segment->p_flags & PF_X && extent_holds(mapped, file_offset)) {
+            found = true;
+            layout->bias = address - (segment->p_vaddr - segment->p_offset + file_offset);
+        }
+    }
+    layout->start = loaded.start + layout->bias;
+    layout->end = loaded.end + layout->bias;
+    return found;
+}
+
+DebugInfo *debuginfo_open(const DebugOptions *options, const char *path, uint64_t address,
+                          uint64_t file_offset, GError **error)
+{
+    g_autofree DebugInfo *info = g_new0(DebugInfo, 1);
+    info->options = *options;
+    info->notices = (Notices){.options = &info->options, .path = path};
+    g_autoptr(ElfFile) file = elf_file_open(path, &info->notices, error);
+    if (!file)
+        return NULL;
+    if (!find_layout(file, address, file_offset, &info->layout)) {
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
+                    "%s: no executable segment at offset %#" PRIx64, path, file_offset);
+        return NULL;
+    }
+    g_autofree char *build_id = elf_file_build_id(file);
+    info->layout.path = tables_intern(options->tables, path);
+    info->layout.build_id = tables_intern(options->tables, build_id);
+    info->object = tables_add_objects(options->tables, &info->layout);
+    info->notices.path = file->path;
+    info->file = g_steal_pointer(&file);
+    return g_steal_pointer(&info);
+}
+
+void debuginfo_close(DebugInfo *info)
+{
+    if (!info)
+        return;
+    if (info->reader.dwarf && !info->reader_crashed)
+        reader_deinit(&info->reader);
+    globals_deinit(&info->thread_locals);
+    globals_deinit(&info->statics);
+    functions_deinit(&info->functions);
+    elf_file_close(info->separate_file);
+    elf_file_close(info->file);
+    g_free(info);
+}
+
+uint32_t debuginfo_object(const DebugInfo *info)
+{
+    return info->object;
+}
+
+bool debuginfo_has_start_marker(const DebugInfo *info)
+{
+    return elf_file_note(info->file, "Gleipnir", GL_CODE_START).data ||
+           elf_file_note(info->file, "Gleipnir", GL_CODE_GLOBAL_START).data;
+}
+
+static bool holds_dwarf(const ElfFile *file)
+{
+    return elf_file_section(file, ".debug_info");
+}
+
+/* The file to take symbols and DWARF from. */
+static const ElfFile *debug_file_of(DebugInfo *info)
+{
+    if (!info->sought_separate_file && !holds_dwarf(info->file))
+        info->separate_file = debug_files_open_separate(info->file);
+    info->sought_separate_file = true;
+    return info->separate_file ? info->separate_file : info->file;
+}
+
+bool debuginfo_has_dwarf(DebugInfo *info)
+{
+    return holds_dwarf(debug_file_of(info));
+}
+
+static Functions *functions_of(DebugInfo *info)
+{
+    if (!info->functions.symbols) {
+        info->functions = (Functions){
+            .tables = info->options.tables,
+            .object = info->object,
+            .symbols = symbols_read(info->file, debug_file_of(info), SYMBOLS_CODE),
+        };
+        functions_init(&info->functions);
+    }
+    return &info->functions;
+}
+
+static Globals *globals_of(DebugInfo *info, Storage storage)
+{
+    bool is_static = storage == STORAGE_STATIC;
+    Globals *globals = is_static ? &info->statics : &info->thread_locals;
+    if (!globals->symbols) {
+        *globals = (Globals){
+            .tables = info->options.tables,
+            .object = info->object,
+            .storage = storage,
+            .bias = is_static ? info->layout.bias : 0,
+            .symbols = symbols_read(info->file, debug_file_of(info),
+                                    is_static ? SYMBOLS_DATA : SYMBOLS_THREAD),
+        };
+        globals_init(globals);
+    }
+    return globals;
+}
+
+static void answer_from_dwarf(void *context)
+{
+    Query *query = context;
+    DebugInfo *info = query->info;
+    if (!info->reader.dwarf) {
+        info->reader = (Reader){
+            .tables = info->options.tables,
+            .bias = info->layout.bias,
+            .file = info->file,
+            .notices = &info->notices,
+            .functions = functions_of(info)->symbols,
+        };
+        reader_init(&info->reader, debug_file_of(info));
+    }
+    query->answer(query, &info->reader);
+}
+
+static void run(Query *query, bool needs_dwarf)
+{
+    DebugInfo *info = query->info;
+    if (needs_dwarf && info->options.read_variables && !info->reader_crashed &&
+        (info->reader.dwarf || debuginfo_has_dwarf(info))) {
+        if (guard_run(answer_from_dwarf, query))
+            return;
+        info->reader_crashed = true;
+        notices_damage(&info->notices, "reading it caused a fault");
+    }
+    query->answer(query, NULL);
+}
+
+/* The answer holds within bounds at most: beyond them lie other objects. */
+static uint32_t look_up(Query query, bool needs_dwarf, Extent bounds, uint64_t bias, Extent *extent)
+{
+    uint64_t address = query.address + bias;
+    if (!extent_holds(bounds, address)) {
+        if (extent)
+            *extent = address < bounds.start ? (Extent){0, bounds.start}
+                                             : (Extent){bounds.end, UINT64_MAX};
+        return 0;
+    }
+    query.extent = extent_shift(bounds, -bias);
+    run(&query, needs_dwarf);
+    if (extent)
+        *extent = extent_shift(query.extent, bias);
+    return query.row;
+}
+
+static void answer_function(Query *query, Reader *reader)
+{
+    query->row = functions_find(&query->info->functions, reader, query->address, &query->extent);
+}
+
+uint32_t debuginfo_function_at(DebugInfo *info, uint64_t pc, Extent *extent)
+{
+    Query query = {info, answer_function, .address = pc - info->layout.bias};
+    return look_up(query, functions_need_dwarf(functions_of(info), query.address),
+                   (Extent){info->layout.start, info->layout.end}, info->layout.bias, extent);
+}
+
+static void answer_variable(Query *query, Reader *reader)
+{
+    query->row = globals_find(query->globals, reader, query->address, query->pc, &query->extent);
+}
+
+static uint32_t variable_at(DebugInfo *info, Storage storage, uint64_t address, uint64_t pc,
+                            Extent *extent)
+{
+    if (!info->options.read_variables) {
+        if (extent)
+            *extent = EVERYWHERE;
+        return 0;
+    }
+    Globals *globals = globals_of(info, storage);
+    Query query = {info, answer_variable, globals, address - globals->bias,
+                   .pc = pc - info->layout.bias};
+    Extent bounds = storage == STORAGE_STATIC ? (Extent){info->layout.start, info->layout.end}
+                                              : (Extent){0, info->layout.tls_size};
+    return look_up(query, globals_need_dwarf(globals, query.address), bounds, globals->bias,
+                   extent);
+}
+
+uint32_t debuginfo_variable_at(DebugInfo *info, uint64_t address, uint64_t pc, Extent *extent)
+{
+    return variable_at(info, STORAGE_STATIC, address, pc, extent);
+}
+
+uint32_t debuginfo_thread_variable_at(DebugInfo *info, uint64_t offset, uint64_t pc, Extent *extent)
+{
+    return variable_at(info, STORAGE_THREAD, offset, pc, extent);
+}
+
+static void answer_line(Query *query, Reader *reader)
+{
+    query->line = reader ? lines_find(reader, query->address) : (SourceLine){0};
+}
+
+SourceLine debuginfo_line_at(DebugInfo *info, uint64_t pc)
+{
+    Query query = {info, answer_line, .address = pc - info->layout.bias};
+    run(&query, functions_need_dwarf(functions_of(info), query.address));
+    return query.line;
+}

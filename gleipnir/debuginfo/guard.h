@@ -1,0 +1,11 @@
+/* libdwarf 20210528 reads out of bounds on some damaged input. That must not end the run. */
+#ifndef GLEIPNIR_DEBUGINFO_GUARD_H
+#define GLEIPNIR_DEBUGINFO_GUARD_H
+
+#include <stdbool.h>
+
+/* False if work ended in a memory or arithmetic fault; whatever it was changing must then be
+ * abandoned. The first call installs signal handlers, which pass on any fault outside work. */
+bool guard_run(void (*work)(void *context), void *context);
+
+#endif

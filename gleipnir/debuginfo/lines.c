@@ -1,0 +1,151 @@
+#include "debuginfo/lines.h"
+
+#include "debuginfo/libdwarf-session.h"
+#include "debuginfo/unit-map.h"
+
+typedef struct {
+    Extent extent;
+    uint32_t file;
+    uint32_t line;
+} LineRow;
+
+typedef struct {
+    char *path;
+    StringId id; /* 0 until it is used, which keeps unused headers out of the trace */
+} SourceFile;
+
+struct LineTable {
+    Unit *unit;
+    GArray *files; /* SourceFile */
+    GArray *rows;  /* LineRow; NULL until a line is asked for */
+};
+
+static void read_files(LineTable *table)
+{
+    Unit *unit = table->unit;
+    g_auto(Die) root = die_root(unit);
+    char **paths = NULL;
+    Dwarf_Signed count = 0;
+    if (die_value(&root, DW_AT_stmt_list).kind == VALUE_NONE ||
+        !session_check(unit, dwarf_srcfiles(root.handle, &paths, &count, session_error(unit))))
+        return;
+
+    /* Before version 5, which need not be the unit's version, files count from 1. */
+    unsigned offset_size = 0;
+    Cursor section = cursor_at(dwarf_file_read(unit->file, SECTION_LINE),
+                               die_value(&root, DW_AT_stmt_list).number);
+    Cursor header = cursor_record(&section, &offset_size);
+    g_array_set_size(table->files, cursor_unsigned(&header, 2) < 5);
+    for (Dwarf_Signed i = 0; i < count; i++) {
+        g_array_append_vals(table->files, &(SourceFile){.path = g_strdup(paths[i])}, 1);
+        dwarf_dealloc(session_of(unit), paths[i], DW_DLA_STRING);
+    }
+    dwarf_dealloc(session_of(unit), paths, DW_DLA_LIST);
+}
+
+static LineTable *table_of(Reader *reader, Unit *unit)
+{
+    LineTable *table = g_hash_table_lookup(reader->line_tables, unit->skeleton);
+    if (!table) {
+        table = g_new0(LineTable, 1);
+        table->unit = unit->skeleton;
+        table->files = g_array_new(FALSE, TRUE, sizeof(SourceFile));
+        g_hash_table_insert(reader->line_tables, table->unit, table);
+        read_files(table);
+    }
+    return table;
+}
+
+void line_table_free(LineTable *table)
+{
+    for (unsigned i = 0; i < table->files->len; i++)
+        g_free(g_array_index(table->files, SourceFile, i).path);
+    g_array_unref(table->files);
+    g_clear_pointer(&table->rows, g_array_unref);
+    g_free(table);
+}
+
+static SourceLine source_line(Reader *reader, LineTable *table, uint64_t index, uint64_t line)
+{
+    if (index >= table->files->len || !line)
+        return (SourceLine){0};
+    SourceFile *file = &g_array_index(table->files, SourceFile, index);
+    if (!file->id)
+        file->id = tables_intern(reader->tables, file->path);
+    return (SourceLine){file->id, line};
+}
+
+static bool read_row(const Unit *unit, Dwarf_Line line, LineRow *row, Dwarf_Bool *ends_sequence)
+{
+    Dwarf_Error *error = session_error(unit);
+    Dwarf_Addr address = 0;
+    Dwarf_Unsigned file = 0;
+    Dwarf_Unsigned number = 0;
+    bool is_read = session_check(unit, dwarf_lineaddr(line, &address, error)) &&
+                   session_check(unit, dwarf_line_srcfileno(line, &file, error)) &&
+                   session_check(unit, dwarf_lineno(line, &number, error)) &&
+                   session_check(unit, dwarf_lineendsequence(line, ends_sequence, error));
+    *row = (LineRow){{address, address}, file, number};
+    return is_read;
+}
+
+static void add_rows(const Reader *reader, LineTable *table, Dwarf_Line *lines, Dwarf_Signed count)
+{
+    LineRow previous = {0};
+    LineRow row;
+    bool starts_sequence = true;
+    bool is_live = false;
+    Dwarf_Bool ends_sequence = false;
+    for (Dwarf_Signed i = 0; i < count && read_row(table->unit, lines[i], &row, &ends_sequence);
+         i++) {
+        previous.extent.end = row.extent.start;
+        if (starts_sequence)
+            is_live = extent_holds(reader->code, row.extent.start);
+        else if (is_live && !extent_is_empty(previous.extent))
+            g_array_append_val(table->rows, previous);
+        previous = row;
+        starts_sequence = ends_sequence;
+    }
+    extents_sort(table->rows);
+}
+
+static void read_rows(const Reader *reader, LineTable *table)
+{
+    Unit *unit = table->unit;
+    table->rows = g_array_new(FALSE, FALSE, sizeof(LineRow));
+    g_auto(Die) root = die_root(unit);
+    Dwarf_Unsigned version = 0;
+    Dwarf_Small table_count = 0;
+    Dwarf_Line_Context context = NULL;
+    if (!root.handle || !table->files->len ||
+        !session_check(unit, dwarf_srclines_b(root.handle, &version, &table_count, &context,
+                                              session_error(unit))))
+        return;
+    Dwarf_Line *lines = NULL;
+    Dwarf_Signed count = 0;
+    if (session_check(
+            unit, dwarf_srclines_from_linecontext(context, &lines, &count, session_error(unit))))
+        add_rows(reader, table, lines, count);
+    dwarf_srclines_dealloc_b(context);
+}
+
+SourceLine lines_find(Reader *reader, uint64_t pc)
+{
+    Unit *unit = unit_map_find_code(reader->unit_map, pc, NULL);
+    if (!unit)
+        return (SourceLine){0};
+    LineTable *table = table_of(reader, unit);
+    if (!table->rows)
+        read_rows(reader, table);
+    const LineRow *row = extents_find(table->rows, pc, NULL);
+    return row ? source_line(reader, table, row->file, row->line) : (SourceLine){0};
+}
+
+SourceLine lines_of_declaration(Reader *reader, const Die *die)
+{
+    Value file = die_inherited(die, DW_AT_decl_file);
+    if (file.kind != VALUE_CONSTANT)
+        return (SourceLine){0};
+    return source_line(reader, table_of(reader, file.unit), file.number,
+                       die_inherited(die, DW_AT_decl_line).number);
+}

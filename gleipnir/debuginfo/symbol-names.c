@@ -1,0 +1,101 @@
+#include "debuginfo/symbol-names.h"
+
+#include <glib.h>
+#include <libiberty/demangle.h>
+#include <string.h>
+
+#define MODULE_SEPARATOR "_MOD_"
+
+static bool is_clone_suffix(const char *part)
+{
+    static const char *const suffixes[] = {"cold",        "part", "constprop", "isra",
+                                           "lto_priv",    "llvm", "__uniq",    "localalias",
+                                           "specialized", NULL};
+    return g_ascii_isdigit(*part) || g_strv_contains(suffixes, part);
+}
+
+/* Without its version and clone suffixes. */
+static char *undecorated(const char *symbol)
+{
+    char *name = g_strndup(symbol, strcspn(symbol, "@"));
+    char *dot = strrchr(name, '.');
+    for (; dot && dot != name && is_clone_suffix(dot + 1); dot = strrchr(name, '.'))
+        *dot = '\0';
+    return name;
+}
+
+static void erase_all(GString *text, const char *opening, const char *closing)
+{
+    for (const char *start = strstr(text->str, opening); start; start = strstr(start, opening)) {
+        const char *end = strstr(start, closing);
+        if (!end)
+            return;
+        g_string_erase(text, start - text->str, end - start + (gssize)strlen(closing));
+    }
+}
+
+bool symbol_name_is_in_fortran_module(const char *symbol)
+{
+    return g_str_has_prefix(symbol, "__") && g_ascii_islower(symbol[2]) &&
+           strstr(symbol, MODULE_SEPARATOR);
+}
+
+static char *demangled(const char *name)
+{
+    if (symbol_name_is_in_fortran_module(name)) {
+        const char *separator = strstr(name, MODULE_SEPARATOR);
+        return g_strdup_printf("%.*s::%s", (int)(separator - name - 2), name + 2,
+                               separator + strlen(MODULE_SEPARATOR));
+    }
+    g_autofree char *plain = cplus_demangle_v3(name, DMGL_ANSI);
+    if (!plain)
+        return g_strdup(name);
+    GString *text = g_string_new(plain);
+    erase_all(text, "[abi:", "]");
+    erase_all(text, "(anonymous namespace)::", "::");
+    return g_string_free(text, FALSE);
+}
+
+char *symbol_name_of_function(const char *symbol)
+{
+    static const char glibc_internal[] = "__GI_";
+    if (g_str_has_prefix(symbol, glibc_internal))
+        symbol += strlen(glibc_internal);
+    g_autofree char *name = undecorated(symbol);
+    return demangled(name);
+}
+
+static bool is_made_up(const char *symbol)
+{
+    static const char *const prefixes[] = {
+        ".",          "_ZT",          "_ZG",
+        "CSWTCH.",    "DW.ref.",      "C.",
+        "A.",         "options.",     "switch.table.",
+        "jumptable.", "__const.",     "__compound_literal.",
+        "_DYNAMIC",   "__dso_handle", "_GLOBAL_OFFSET_TABLE_",
+    };
+    for (unsigned i = 0; i < G_N_ELEMENTS(prefixes); i++)
+        if (g_str_has_prefix(symbol, prefixes[i]))
+            return true;
+    return false;
+}
+
+char *symbol_name_of_variable(const char *symbol)
+{
+    if (is_made_up(symbol))
+        return NULL;
+    g_autofree char *name = undecorated(symbol);
+    /* A function's static is function.name from clang, and function()::name in C++. */
+    const char *dot = strrchr(name, '.');
+    if (dot)
+        return g_strdup(dot + 1);
+    g_autofree char *qualified = demangled(name);
+    const char *scope = g_str_has_prefix(name, "_ZZ") ? g_strrstr(qualified, "::") : NULL;
+    return g_strdup(scope ? scope + 2 : qualified);
+}
+
+bool symbol_name_is(const char *symbol, const char *name)
+{
+    size_t length = strcspn(symbol, "@.");
+    return strncmp(symbol, name, length) == 0 && name[length] == '\0';
+}

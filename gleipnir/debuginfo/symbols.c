@@ -1,0 +1,258 @@
+#include "debuginfo/symbols.h"
+
+#include "debuginfo/amd64.h"
+#include "debuginfo/symbol-names.h"
+
+typedef struct {
+    const ElfFile *file;
+    Bytes entries;
+    Bytes names;
+} SymbolTable;
+
+static SymbolTable table_in(const ElfFile *file, Section *section)
+{
+    if (!section)
+        return (SymbolTable){0};
+    Section *names = elf_file_section_at(file, section->header.sh_link);
+    return (SymbolTable){file, elf_file_read(file, section), elf_file_read(file, names)};
+}
+
+static SymbolTable table_of_type(const ElfFile *file, uint32_t type)
+{
+    return table_in(file, file ? elf_file_section_of_type(file, type) : NULL);
+}
+
+static bool read_entry(const SymbolTable *table, uint64_t index, Elf64_Sym *entry)
+{
+    Bytes bytes = bytes_slice(table->entries, index * sizeof *entry, sizeof *entry);
+    if (bytes.data)
+        memcpy(entry, bytes.data, sizeof *entry);
+    return bytes.data;
+}
+
+/* Does not touch the name itself: that would fault in the whole string table. */
+static const char *name_of(const SymbolTable *table, const Elf64_Sym *entry)
+{
+    Bytes names = table->names;
+    bool valid = entry->st_name < names.size && names.data[names.size - 1] == '\0';
+    return valid ? (const char *)names.data + entry->st_name : "";
+}
+
+static bool is_wanted(const Elf64_Sym *entry, const Section *section, SymbolKind kind)
+{
+    unsigned type = ELF64_ST_TYPE(entry->st_info);
+    if (!section || !(section->header.sh_flags & SHF_ALLOC) || !entry->st_name)
+        return false;
+    if (kind != SYMBOLS_CODE)
+        return entry->st_size && type == (kind == SYMBOLS_DATA ? STT_OBJECT : STT_TLS);
+    /* Assembly often exports a label without giving it a type. */
+    bool is_label = type == STT_NOTYPE && ELF64_ST_BIND(entry->st_info) != STB_LOCAL;
+    return section->header.sh_flags & SHF_EXECINSTR &&
+           (type == STT_FUNC || type == STT_GNU_IFUNC || is_label);
+}
+
+static void add_table(Symbols *symbols, const SymbolTable *table, SymbolKind kind)
+{
+    uint32_t source_file = 0;
+    Elf64_Sym entry;
+    for (uint32_t i = 1; read_entry(table, i, &entry); i++) {
+        /* ld lists the globals that it made local after a file with no name. */
+        if (ELF64_ST_TYPE(entry.st_info) == STT_FILE)
+            source_file = *name_of(table, &entry) ? i : 0;
+        const Section *section = elf_file_section_at(table->file, entry.st_shndx);
+        if (!is_wanted(&entry, section, kind))
+            continue;
+
+        bool is_global = ELF64_ST_BIND(entry.st_info) != STB_LOCAL;
+        bool is_private = !is_global && ELF64_ST_VISIBILITY(entry.st_other) == STV_DEFAULT;
+        Symbol symbol = {
+            .extent = {entry.st_value, entry.st_value + entry.st_size},
+            .name = name_of(table, &entry),
+            .source_file = is_private ? source_file : 0,
+            .is_global = is_global,
+            .is_unsized = !entry.st_size,
+        };
+        /* It reaches to the next symbol, provided that none is missing. */
+        if (symbol.is_unsized && symbols->is_complete)
+            symbol.extent.end = section->header.sh_addr + section->header.sh_size;
+        if (!extent_is_empty(symbol.extent))
+            g_array_append_val(symbols->rows, symbol);
+    }
+}
+
+static int compare_symbols(const void *left, const void *right)
+{
+    const Symbol *a = left;
+    const Symbol *b = right;
+    if (a->extent.start != b->extent.start)
+        return a->extent.start < b->extent.start ? -1 : 1;
+    if (a->is_unsized != b->is_unsized)
+        return a->is_unsized ? 1 : -1;
+    return (a->extent.end < b->extent.end) - (a->extent.end > b->extent.end);
+}
+
+static void sort_and_drop_nested(GArray *rows)
+{
+    g_array_sort(rows, compare_symbols);
+    Symbol *symbols = (Symbol *)rows->data;
+    unsigned kept = 0;
+    for (unsigned i = 0; i < rows->len; i++) {
+        Extent extent = symbols[i].extent;
+        for (unsigned j = kept; j && symbols[j - 1].is_unsized; j--) {
+            Extent *earlier = &symbols[j - 1].extent;
+            if (earlier->start == extent.start || earlier->end <= extent.start)
+                break;
+            earlier->end = extent.start;
+        }
+        Extent last = kept ? symbols[kept - 1].extent : (Extent){0};
+        if (extent.start >= last.end || (extent.start == last.start && extent.end == last.end))
+            symbols[kept++] = symbols[i];
+    }
+    g_array_set_size(rows, kept);
+}
+
+static const char *resolver_name(const Symbols *symbols, uint64_t address)
+{
+    const Symbol *resolver = symbols_find(symbols, address, NULL);
+    return resolver ? symbols_best_alias(symbols, resolver, NULL)->name : "";
+}
+
+/* Maps the address of each GOT slot to the name of the function that fills it. */
+static GHashTable *read_slot_names(const Symbols *symbols, const ElfFile *file)
+{
+    GHashTable *names = g_hash_table_new(NULL, NULL);
+    for (unsigned i = 0; i < file->sections->len; i++) {
+        Section *section = elf_file_section_at(file, i);
+        if (section->header.sh_type != SHT_RELA || !(section->header.sh_flags & SHF_ALLOC))
+            continue;
+        SymbolTable table = table_in(file, elf_file_section_at(file, section->header.sh_link));
+        for (Cursor cursor = cursor_at(elf_file_read(file, section), 0); cursor.rest.size;) {
+            uint64_t slot = cursor_unsigned(&cursor, 8);
+            uint64_t info = cursor_unsigned(&cursor, 8);
+            uint64_t addend = cursor_unsigned(&cursor, 8);
+            const char *name = "";
+            Elf64_Sym entry;
+            if (amd64_relocation_calls_resolver(ELF64_R_TYPE(info)))
+                name = resolver_name(symbols, addend);
+            else if (ELF64_R_SYM(info) && read_entry(&table, ELF64_R_SYM(info), &entry))
+                name = name_of(&table, &entry);
+            if (*name)
+                g_hash_table_insert(names, GSIZE_TO_POINTER(slot), (void *)name);
+        }
+    }
+    return names;
+}
+
+static void add_stubs(Symbols *symbols, const ElfFile *file)
+{
+    static const char *const sections[] = {".plt", ".plt.sec", ".plt.got", ".iplt"};
+    g_autoptr(GHashTable) names = read_slot_names(symbols, file);
+    for (unsigned i = 0; i < G_N_ELEMENTS(sections); i++) {
+        Section *section = elf_file_section(file, sections[i]);
+        if (!section)
+            continue;
+        Bytes code = elf_file_read(file, section);
+        uint64_t size = amd64_stub_size(code);
+        for (uint64_t offset = 0; offset + size <= code.size; offset += size) {
+            uint64_t address = section->header.sh_addr + offset;
+            uint64_t slot = amd64_stub_slot(bytes_slice(code, offset, size), address);
+            Symbol stub = {.extent = {address, address + size}, .is_stub = true};
+            stub.name = g_hash_table_lookup(names, GSIZE_TO_POINTER(slot));
+            if (stub.name)
+                g_array_append_val(symbols->rows, stub);
+        }
+    }
+    sort_and_drop_nested(symbols->rows);
+}
+
+/* strip -x and ld -x leave a table without the source files and their private symbols. */
+static bool lists_source_files(const SymbolTable *table)
+{
+    Elf64_Sym entry;
+    bool has_file = false;
+    for (uint32_t i = 1; read_entry(table, i, &entry); i++) {
+        if (ELF64_ST_TYPE(entry.st_info) == STT_FILE)
+            has_file = *name_of(table, &entry);
+        else if (has_file && ELF64_ST_TYPE(entry.st_info) != STT_SECTION)
+            return true;
+    }
+    return false;
+}
+
+Symbols *symbols_read(const ElfFile *file, const ElfFile *debug_file, SymbolKind kind)
+{
+    SymbolTable table = table_of_type(debug_file, SHT_SYMTAB);
+    if (!table.entries.size)
+        table = table_of_type(file, SHT_SYMTAB);
+    if (!table.entries.size)
+        table = table_of_type(file, SHT_DYNSYM);
+
+    Symbols *symbols = g_new0(Symbols, 1);
+    symbols->rows = g_array_new(FALSE, FALSE, sizeof(Symbol));
+    symbols->is_complete = lists_source_files(&table);
+    add_table(symbols, &table, kind);
+    sort_and_drop_nested(symbols->rows);
+    if (kind == SYMBOLS_CODE)
+        add_stubs(symbols, file);
+    return symbols;
+}
+
+void symbols_free(Symbols *symbols)
+{
+    if (!symbols)
+        return;
+    g_array_unref(symbols->rows);
+    g_free(symbols);
+}
+
+const Symbol *symbols_find(const Symbols *symbols, uint64_t address, Extent *around)
+{
+    return extents_find(symbols->rows, address, around);
+}
+
+const Symbol *symbols_next_alias(const Symbols *symbols, const Symbol *symbol)
+{
+    const Symbol *end = (const Symbol *)symbols->rows->data + symbols->rows->len;
+    return symbol + 1 < end && symbol[1].extent.start == symbol->extent.start ? symbol + 1 : NULL;
+}
+
+/* Lower is better. Each term outweighs all that follow it. */
+static uint64_t obscurity(const Symbol *symbol, const char *source_name)
+{
+    const char *name = symbol->name;
+    const char *version = strchr(name, '@');
+    bool is_obsolete = version && version[1] != '@';
+    uint64_t score = MIN(strspn(name, "_"), 3);
+    score = score * 2 + !symbol->is_global;
+    score = score * 2 + is_obsolete;
+    score = score * 2 + !(source_name && symbol_name_is(name, source_name));
+    return score << 32 | strcspn(name, "@");
+}
+
+const Symbol *symbols_best_alias(const Symbols *symbols, const Symbol *first,
+                                 const char *source_name)
+{
+    const Symbol *best = first;
+    for (const Symbol *alias = first; alias; alias = symbols_next_alias(symbols, alias))
+        if (obscurity(alias, source_name) < obscurity(best, source_name))
+            best = alias;
+    return best;
+}
+
+const Symbol *symbols_hot_part(const Symbols *symbols, const Symbol *symbol)
+{
+    const char *suffix = strstr(symbol->name, ".cold");
+    if (!suffix)
+        return symbol;
+    size_t length = (size_t)(suffix - symbol->name);
+    const Symbol *found = symbol;
+    for (unsigned i = 0; i < symbols->rows->len; i++) {
+        const Symbol *other = &g_array_index(symbols->rows, Symbol, i);
+        if (other->is_stub || strncmp(other->name, symbol->name, length) != 0 ||
+            other->name[length])
+            continue;
+        if (other->source_file == symbol->source_file || (!other->source_file && found == symbol))
+            found = other;
+    }
+    return symbols_find(symbols, found->extent.start, NULL);
+}
