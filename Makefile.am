@@ -7,8 +7,11 @@ project_cppflags = -D_GNU_SOURCE -I$(srcdir)/gleipnir -I$(srcdir)/include
 # Warnings in other projects' headers are not ours to fix.
 as_system_headers = $(patsubst -I%,-isystem %,$(1))
 
-AM_CPPFLAGS = $(project_cppflags) $(call as_system_headers,$(GLIB_CFLAGS) $(DWARF_CFLAGS) \
-	$(ELF_CFLAGS) $(IBERTY_CFLAGS) $(ZYDIS_CFLAGS))
+# configure sets NAME_CFLAGS and NAME_LIBS for each.
+libraries = DEFLATE DWARF ELF GLIB IBERTY ZSTD ZYDIS
+
+AM_CPPFLAGS = $(project_cppflags) \
+	$(call as_system_headers,$(foreach library,$(libraries),$($(library)_CFLAGS)))
 AM_CFLAGS = $(language_flags) -fvisibility=hidden
 AM_LDFLAGS = -Wl,--as-needed
 
@@ -23,7 +26,8 @@ include gleipnir/names/local.mk
 include gleipnir/trace/local.mk
 noinst_LTLIBRARIES = libgleipnir-core.la
 libgleipnir_core_la_SOURCES = $(debuginfo_sources) $(names_sources) $(trace_sources)
-libgleipnir_core_la_LIBADD = $(GLIB_LIBS) $(DWARF_LIBS) $(ELF_LIBS) $(IBERTY_LIBS) $(ZYDIS_LIBS)
+libgleipnir_core_la_LIBADD = $(foreach library,$(libraries),$($(library)_LIBS))
+libgleipnir_core_la_DEPENDENCIES =
 
 # The build folder has the installed layout, so VALGRIND_LIB can point at it.
 include gleipnir/recorder/local.mk

@@ -35,6 +35,10 @@ GLEIPNIR_CHECK_LIBRARY([IBERTY], [libiberty], [libiberty-dev], [],
     [-liberty], [libiberty/demangle.h], [cplus_demangle("", 0)])
 GLEIPNIR_CHECK_LIBRARY([ZYDIS], [Zydis 4], [libzydis-dev], [],
     [-lZydis], [Zydis/Zydis.h], [ZydisDecoderDecodeFull(0, 0, 0, 0, 0)])
+PKG_CHECK_MODULES([ZSTD], [libzstd], [], [GLEIPNIR_MISSING([libzstd], [libzstd-dev])])
+PKG_CHECK_MODULES([DEFLATE], [libdeflate], [],
+    [GLEIPNIR_CHECK_LIBRARY([DEFLATE], [libdeflate], [libdeflate-dev], [],
+        [-ldeflate], [libdeflate.h], [libdeflate_alloc_decompressor()])])
 GLEIPNIR_STOP_IF_MISSING
 
 GLEIPNIR_CHECK_VALGRIND_INTERNALS

@@ -6,7 +6,7 @@ cd "$(dirname "$0")"
 
 readonly build_packages=(
     autoconf automake gcc libc6-dev libtool make pkgconf valgrind
-    libdwarf-dev libelf-dev libglib2.0-dev libiberty-dev libzydis-dev
+    libdeflate-dev libdwarf-dev libelf-dev libglib2.0-dev libiberty-dev libzstd-dev libzydis-dev
 )
 readonly check_packages=(
     bats clang g++ gfortran gzip libcmocka-dev lld python3 sqlite3

@@ -53,14 +53,15 @@ AS_IF([test -z "$VALGRIND" || test ! -f "$VALGRIND_RUNTIME/vgpreload_core-amd64-
 ])
 
 dnl The tool uses symbols that Valgrind does not promise to keep. The linker would ignore a --wrap
-dnl of one that is gone, and the tool would then be quietly wrong.
+dnl of one that is gone, and the tool would then be quietly wrong. In core_private.h, each line that
+dnl starts with "extern" declares one.
 AC_DEFUN([GLEIPNIR_CHECK_VALGRIND_INTERNALS], [
 AC_REQUIRE([LT_PATH_NM])
 $NM --defined-only --extern-only $VALGRIND_ARCHIVES >conftest.symbols 2>&AS_MESSAGE_LOG_FD
 valgrind_absent=
 for valgrind_symbol in $(
     sed -n 's/^--wrap=//p' "$srcdir/gleipnir/tool/wrapped-symbols"
-    sed -n 's/^@<:@A-Za-z@:>@.*VG_(\(@<:@A-Za-z0-9_@:>@*\))(.*/vgPlain_\1/p' \
+    [sed -n '/^extern /{ s/VG_(\([^)]*\))/vgPlain_\1/; s/[(;].*//; s/.*[ *]//p; }'] \
         "$srcdir/gleipnir/tool/core_private.h"
 ); do
     AC_MSG_CHECKING([for $valgrind_symbol in Valgrind])

@@ -89,8 +89,8 @@ setup() {
     run "$WORK/source/configure" --quiet PKG_CONFIG_LIBDIR=/nonexistent PKG_CONFIG_PATH= \
         ZYDIS_LIBS=-lnonexistent
     [ "$status" -eq 1 ]
-    [[ $output == *"missing: Valgrind "*", GLib "*", libelf, "*"Zydis 4"* ]]
-    [[ $output == *"apt-get install valgrind libglib2.0-dev libelf-dev "*"libzydis-dev" ]]
+    [[ $output == *"missing: Valgrind "*", GLib "*", libelf, "*"Zydis 4, libzstd"* ]]
+    [[ $output == *"apt-get install valgrind libglib2.0-dev libelf-dev "*"libzydis-dev libzstd-dev"* ]]
 }
 
 @test "configure names the internals that Valgrind lacks" {
