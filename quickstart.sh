@@ -9,7 +9,7 @@ readonly build_packages=(
     libdeflate-dev libdwarf-dev libelf-dev libglib2.0-dev libiberty-dev libzstd-dev libzydis-dev
 )
 readonly check_packages=(
-    bats clang g++ gfortran gzip libcmocka-dev lld python3 sqlite3
+    bats clang dwz g++ gfortran gzip libcmocka-dev lld mold python3 sqlite3
     clang-format clang-tidy flake8 mypy shellcheck
 )
 
@@ -46,7 +46,8 @@ install_missing() {
 
 build() {
     step "Building in $PWD/build"
-    [[ -x configure ]] || quietly autoreconf -fi
+    # A release comes with configure; in a clone it may be stale.
+    [[ -x configure && ! -e .git ]] || quietly autoreconf -i
     mkdir -p build
     (cd build && quietly ../configure "$@")
     quietly make -C build -j"$(nproc)"
