@@ -45,10 +45,6 @@ static bool find_layout(const ElfFile *file, uint64_t address, uint64_t file_off
     Extent loaded = {UINT64_MAX, 0};
     for (unsigned i = 0; i < file->segments->len; i++) {
         const Elf64_Phdr *segment = &g_array_index(file->segments, Elf64_Phdr, i);
-        if (segment->p_type == PT_TLS) {
-            uint64_t alignment = MAX(segment->p_align, 1);
-            layout->tls_size = (segment->p_memsz + alignment - 1) / alignment * alignment;
-        }
         if (segment->p_type != PT_LOAD)
             continue;
         loaded.start = MIN(loaded.start, segment->p_vaddr);
@@ -59,6 +55,11 @@ static bool find_layout(const ElfFile *file, uint64_t address, uint64_t file_off
             found = true;
             layout->bias = address - (segment->p_vaddr - segment->p_offset + file_offset);
         }
+    }
+    const Elf64_Phdr *tls = elf_file_segment(file, PT_TLS);
+    if (tls) {
+        uint64_t alignment = MAX(tls->p_align, 1);
+        layout->tls_size = (tls->p_memsz + alignment - 1) / alignment * alignment;
     }
     layout->start = loaded.start + layout->bias;
     layout->end = loaded.end + layout->bias;

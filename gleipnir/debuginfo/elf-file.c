@@ -112,6 +112,14 @@ Section *elf_file_section_of_type(const ElfFile *file, uint32_t type)
     return NULL;
 }
 
+const Elf64_Phdr *elf_file_segment(const ElfFile *file, uint32_t type)
+{
+    for (unsigned i = 0; i < file->segments->len; i++)
+        if (g_array_index(file->segments, Elf64_Phdr, i).p_type == type)
+            return &g_array_index(file->segments, Elf64_Phdr, i);
+    return NULL;
+}
+
 static Contents contents_of(const ElfFile *file, const Section *section)
 {
     if (!section || section->header.sh_type == SHT_NOBITS)

@@ -34,6 +34,9 @@ Section *elf_file_section(const ElfFile *file, const char *name);
 Section *elf_file_section_at(const ElfFile *file, uint64_t index);
 Section *elf_file_section_of_type(const ElfFile *file, uint32_t type);
 
+/* The first segment of this type, or NULL. */
+const Elf64_Phdr *elf_file_segment(const ElfFile *file, uint32_t type);
+
 /* The contents, decompressed on first use. Empty if section is NULL or damaged. */
 Bytes elf_file_read(const ElfFile *file, Section *section);
 Bytes elf_file_read_named(const ElfFile *file, const char *name);

@@ -42,6 +42,12 @@ void extents_sort(GArray *rows);
 /* How many rows start at or before address. */
 unsigned extents_rank(GArray *rows, uint64_t address);
 
+/* How many rows start before address. */
+static inline unsigned extents_before(GArray *rows, uint64_t address)
+{
+    return address ? extents_rank(rows, address - 1) : 0;
+}
+
 /* Of the rows that start last at or before address, the first, if it holds address. If around is
  * given, it is narrowed to that row or to the gap that address lies in. */
 void *extents_find(GArray *rows, uint64_t address, Extent *around);

@@ -119,8 +119,7 @@ static bool try_definitions(const Search *search, const Outline *outline)
     GArray *definitions = outline_definitions(outline, search->globals->storage);
     Extent extent = search->symbol->extent;
     bool is_common_block = false;
-    for (unsigned i = extent.start ? extents_rank(definitions, extent.start - 1) : 0;
-         i < definitions->len; i++) {
+    for (unsigned i = extents_before(definitions, extent.start); i < definitions->len; i++) {
         Definition definition = g_array_index(definitions, Definition, i);
         if (definition.extent.start >= extent.end)
             break;

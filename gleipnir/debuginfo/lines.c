@@ -20,6 +20,15 @@ struct LineTable {
     GArray *rows;  /* LineRow; NULL until a line is asked for */
 };
 
+/* Release 20210528 puts a relative compilation directory before itself. */
+static const char *without_repeated_directory(const char *path, const char *directory)
+{
+    if (!directory || g_path_is_absolute(directory))
+        return path;
+    g_autofree char *twice = g_strconcat(directory, "/", directory, "/", NULL);
+    return g_str_has_prefix(path, twice) ? path + strlen(directory) + 1 : path;
+}
+
 static void read_files(LineTable *table)
 {
     Unit *unit = table->unit;
@@ -36,8 +45,10 @@ static void read_files(LineTable *table)
                                die_value(&root, DW_AT_stmt_list).number);
     Cursor header = cursor_record(&section, &offset_size);
     g_array_set_size(table->files, cursor_unsigned(&header, 2) < 5);
+    const char *directory = die_value(&root, DW_AT_comp_dir).string;
     for (Dwarf_Signed i = 0; i < count; i++) {
-        g_array_append_vals(table->files, &(SourceFile){.path = g_strdup(paths[i])}, 1);
+        SourceFile file = {.path = g_strdup(without_repeated_directory(paths[i], directory))};
+        g_array_append_val(table->files, file);
         dwarf_dealloc(session_of(unit), paths[i], DW_DLA_STRING);
     }
     dwarf_dealloc(session_of(unit), paths, DW_DLA_LIST);

@@ -54,5 +54,3 @@ debuginfo_sources = \
 	gleipnir/debuginfo/units.h \
 	gleipnir/debuginfo/vla.c \
 	gleipnir/debuginfo/vla.h
-
-AM_LDFLAGS += -ldeflate -lzstd

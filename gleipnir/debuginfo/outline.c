@@ -59,6 +59,10 @@ static void add_function(Outline *outline, const Die *die)
 static void add_variable(Outline *outline, const Die *die, Context context)
 {
     Location location = die_location(die, DW_AT_location);
+    Extent tls_template = outline->reader->tls_template;
+    if (location.kind == LOCATION_THREAD && outline->unit->file->is_split &&
+        extent_holds(tls_template, location.offset))
+        location.offset -= tls_template.start;
     Definition definition = {{location.offset, location.offset + 1},
                              die->ref,
                              context.is_in_function,

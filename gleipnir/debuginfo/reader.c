@@ -8,6 +8,9 @@
 void reader_init(Reader *reader, const ElfFile *debug_file)
 {
     reader->code = elf_file_code(debug_file);
+    const Elf64_Phdr *tls = elf_file_segment(reader->file, PT_TLS);
+    if (tls)
+        reader->tls_template = (Extent){tls->p_vaddr, tls->p_vaddr + tls->p_memsz};
     reader->dwarf = dwarf_file_new(debug_file);
     reader->cfi = cfi_new(reader->file, debug_file);
     reader->outlines = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)outline_free);

@@ -13,6 +13,8 @@ typedef struct {
     Notices *notices;
     const Symbols *functions;
     Extent code;
+    /* In split DWARF, gcc gives a thread-local variable's address in here instead of its offset. */
+    Extent tls_template;
     DwarfFile *dwarf;
     struct Cfi *cfi;
     struct UnitMap *unit_map;

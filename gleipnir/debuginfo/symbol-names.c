@@ -68,11 +68,22 @@ char *symbol_name_of_function(const char *symbol)
 static bool is_made_up(const char *symbol)
 {
     static const char *const prefixes[] = {
-        ".",          "_ZT",          "_ZG",
-        "CSWTCH.",    "DW.ref.",      "C.",
-        "A.",         "options.",     "switch.table.",
-        "jumptable.", "__const.",     "__compound_literal.",
-        "_DYNAMIC",   "__dso_handle", "_GLOBAL_OFFSET_TABLE_",
+        ".",
+        "_ZT",
+        "_ZG",
+        "CSWTCH.",
+        "DW.ref.",
+        "C.",
+        "A.",
+        "options.",
+        "switch.table.",
+        "jumptable.",
+        "__const.",
+        "__compound_literal.",
+        "_DYNAMIC",
+        "__dso_handle",
+        "__abi_tag",
+        "_GLOBAL_OFFSET_TABLE_",
     };
     for (unsigned i = 0; i < G_N_ELEMENTS(prefixes); i++)
         if (g_str_has_prefix(symbol, prefixes[i]))

@@ -80,33 +80,35 @@ static void add_table(Symbols *symbols, const SymbolTable *table, SymbolKind kin
     }
 }
 
-static int compare_symbols(const void *left, const void *right)
+/* Of symbols that start together, the largest one with a size decides the extent. */
+static uint64_t end_of_aliases(const Symbol *first, const Symbol *next, uint64_t next_start)
 {
-    const Symbol *a = left;
-    const Symbol *b = right;
-    if (a->extent.start != b->extent.start)
-        return a->extent.start < b->extent.start ? -1 : 1;
-    if (a->is_unsized != b->is_unsized)
-        return a->is_unsized ? 1 : -1;
-    return (a->extent.end < b->extent.end) - (a->extent.end > b->extent.end);
+    uint64_t end = 0;
+    for (const Symbol *alias = first; alias < next; alias++)
+        if (!alias->is_unsized)
+            end = MAX(end, alias->extent.end);
+    return end ? end : MIN(first->extent.end, next_start);
 }
 
-static void sort_and_drop_nested(GArray *rows)
+static void drop_nested(GArray *rows)
 {
-    g_array_sort(rows, compare_symbols);
-    Symbol *symbols = (Symbol *)rows->data;
+    Symbol *all = (Symbol *)rows->data;
     unsigned kept = 0;
-    for (unsigned i = 0; i < rows->len; i++) {
-        Extent extent = symbols[i].extent;
-        for (unsigned j = kept; j && symbols[j - 1].is_unsized; j--) {
-            Extent *earlier = &symbols[j - 1].extent;
-            if (earlier->start == extent.start || earlier->end <= extent.start)
-                break;
-            earlier->end = extent.start;
+    uint64_t covered = 0;
+    for (unsigned first = 0, next = 0; first < rows->len; first = next) {
+        uint64_t start = all[first].extent.start;
+        while (next < rows->len && all[next].extent.start == start)
+            next++;
+        if (start < covered)
+            continue;
+        covered = end_of_aliases(&all[first], &all[next],
+                                 next < rows->len ? all[next].extent.start : UINT64_MAX);
+        for (unsigned i = first; i < next; i++) {
+            if (all[i].is_unsized)
+                all[i].extent.end = MIN(all[i].extent.end, covered);
+            if (all[i].extent.end == covered)
+                all[kept++] = all[i];
         }
-        Extent last = kept ? symbols[kept - 1].extent : (Extent){0};
-        if (extent.start >= last.end || (extent.start == last.start && extent.end == last.end))
-            symbols[kept++] = symbols[i];
     }
     g_array_set_size(rows, kept);
 }
@@ -143,26 +145,36 @@ static GHashTable *read_slot_names(const Symbols *symbols, const ElfFile *file)
     return names;
 }
 
+static void add_section_of_stubs(GArray *rows, GHashTable *names, Bytes code, uint64_t start)
+{
+    g_autoptr(GArray) stubs = g_array_new(FALSE, FALSE, sizeof(Symbol));
+    uint64_t size = amd64_stub_size(code);
+    for (uint64_t offset = 0; offset + size <= code.size; offset += size) {
+        uint64_t address = start + offset;
+        uint64_t slot = amd64_stub_slot(bytes_slice(code, offset, size), address);
+        Symbol stub = {.extent = {address, address + size}, .is_stub = true};
+        stub.name = g_hash_table_lookup(names, GSIZE_TO_POINTER(slot));
+        if (stub.name)
+            g_array_append_val(stubs, stub);
+    }
+    /* They replace the symbols that mold gives them. */
+    unsigned first = extents_before(rows, start);
+    unsigned next = extents_before(rows, start + code.size);
+    if (next > first)
+        g_array_remove_range(rows, first, next - first);
+    g_array_insert_vals(rows, first, stubs->data, stubs->len);
+}
+
 static void add_stubs(Symbols *symbols, const ElfFile *file)
 {
     static const char *const sections[] = {".plt", ".plt.sec", ".plt.got", ".iplt"};
     g_autoptr(GHashTable) names = read_slot_names(symbols, file);
     for (unsigned i = 0; i < G_N_ELEMENTS(sections); i++) {
         Section *section = elf_file_section(file, sections[i]);
-        if (!section)
-            continue;
-        Bytes code = elf_file_read(file, section);
-        uint64_t size = amd64_stub_size(code);
-        for (uint64_t offset = 0; offset + size <= code.size; offset += size) {
-            uint64_t address = section->header.sh_addr + offset;
-            uint64_t slot = amd64_stub_slot(bytes_slice(code, offset, size), address);
-            Symbol stub = {.extent = {address, address + size}, .is_stub = true};
-            stub.name = g_hash_table_lookup(names, GSIZE_TO_POINTER(slot));
-            if (stub.name)
-                g_array_append_val(symbols->rows, stub);
-        }
+        if (section)
+            add_section_of_stubs(symbols->rows, names, elf_file_read(file, section),
+                                 section->header.sh_addr);
     }
-    sort_and_drop_nested(symbols->rows);
 }
 
 /* strip -x and ld -x leave a table without the source files and their private symbols. */
@@ -191,7 +203,8 @@ Symbols *symbols_read(const ElfFile *file, const ElfFile *debug_file, SymbolKind
     symbols->rows = g_array_new(FALSE, FALSE, sizeof(Symbol));
     symbols->is_complete = lists_source_files(&table);
     add_table(symbols, &table, kind);
-    sort_and_drop_nested(symbols->rows);
+    extents_sort(symbols->rows);
+    drop_nested(symbols->rows);
     if (kind == SYMBOLS_CODE)
         add_stubs(symbols, file);
     return symbols;

@@ -13,9 +13,8 @@ typedef struct {
     Unit *unit;
 } CodeRow;
 
-/* No index says which unit defines a variable, and parsing them all takes a second for each 30 MB.
- * But a definition holds its address behind two known bytes, and a search for those takes a
- * hundredth of that. A match is only a candidate. */
+/* No index says which unit defines a variable, and parsing them all is slow. But a definition holds
+ * its address behind two known bytes, which memchr() finds quickly. A match is only a candidate. */
 typedef struct {
     uint8_t expression_size;
     uint8_t operation;
@@ -198,6 +197,8 @@ bool unit_map_find_data(UnitMap *map, Storage storage, uint64_t address, Definit
 {
     if (storage == STORAGE_THREAD)
         return find_in_entries(map, &map->thread_locals, address, visit, context) ||
+               find_in_address_table(map, map->reader->tls_template.start + address, visit,
+                                     context) ||
                find_in_address_table(map, address, visit, context);
     return find_in_address_table(map, address, visit, context) ||
            find_in_entries(map, &map->statics, address, visit, context);

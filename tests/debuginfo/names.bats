@@ -1,0 +1,56 @@
+#!/usr/bin/env bats
+
+load describe
+
+address_of() {
+    nm "$1" | sed -n "s/^0*\([0-9a-f]*\) . $2\$/\1/p"
+}
+
+@test "without DWARF, symbols give names without the compiler's suffixes" {
+    for compiler in clang gcc; do
+        build $compiler -O2
+        strip --strip-debug program
+        describe program
+        expect_line "^function main $(address_of program main) "
+        expect_line "^static inner $(address_of program '.*inner.*') "
+        expect_line '^thread per_thread '
+        expect_no_line '^(local|field|notice)'
+    done
+    expect_line "^function shares_slots $(address_of program shares_slots.cold) "
+}
+
+@test "DWARF names the statics that have lost their symbols" {
+    build gcc -O0 -Wl,--discard-all
+    describe program
+    expect_line '^function show '
+    expect_line '^field inner.real '
+}
+
+@test "C++ classes, namespaces and lambdas" {
+    for compiler in g++ clang++; do
+        $compiler -g "$programs/classes.cpp" "$programs/keyed.cpp" -o program
+        expect_agreement
+        expect_line '^function shapes::Derived::area '
+        expect_line '^local shapes::Derived::area.*operator\(\) in_lambda '
+        expect_line '^static calls '
+        expect_no_line 'vtable|typeinfo|derived\.(shared|instance)'
+    done
+}
+
+@test "Fortran modules, bounds and common blocks" {
+    gfortran -g "$programs/modules.f90" -o program
+    expect_agreement
+    expect_line '^function mesh::clear '
+    expect_line '^function demo '
+    expect_line "^static first $(address_of program shared_) 4 "
+    expect_no_line '^field mesh::dynamic'
+}
+
+@test "libc's functions and variables go by their public names" {
+    describe "$(gcc -print-file-name=libc.so.6)"
+    for function in malloc free printf puts write; do
+        expect_line "^function $function "
+    done
+    expect_line '^static environ '
+    expect_no_line '^notice|^function __GI_|@GLIBC'
+}

@@ -1,0 +1,3 @@
+#include "classes.h"
+
+shapes::Keyed::~Keyed() = default;
