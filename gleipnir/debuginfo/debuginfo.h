@@ -7,6 +7,7 @@
 #ifndef GLEIPNIR_DEBUGINFO_DEBUGINFO_H
 #define GLEIPNIR_DEBUGINFO_DEBUGINFO_H
 
+#include "trace/extent.h"
 #include "trace/tables.h"
 
 typedef struct DebugInfo DebugInfo;
@@ -18,12 +19,6 @@ typedef struct {
     void (*notice)(void *context, const char *message);
     void *context;
 } DebugOptions;
-
-/* The half-open range of addresses around a lookup that would all give the same answer. */
-typedef struct {
-    uint64_t start;
-    uint64_t end;
-} Extent;
 
 /* Opens the file whose bytes from file_offset on were mapped executable at address, and adds its
  * Object row. Reads only the ELF headers and notes, and keeps the file, which may be deleted

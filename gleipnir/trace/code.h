@@ -13,6 +13,7 @@
 
 enum {
     MAX_INSTRUCTION_BYTES = 19, /* Valgrind takes its client-request sequence for one */
+    MAX_BLOCK_STEPS = 4096,
     MAX_BLOCK_WORDS = 2048,
     NO_WORD = 0xffff,
 };
@@ -36,6 +37,7 @@ enum {
     STEP_RETURN = 4,  /* the load of one */
     STEP_ATOMIC = 8,
     STEP_REPEATED = 16, /* a later round of a `rep` instruction: it counts as no instruction */
+    STEP_NEAR_SP = 32,  /* the address is the stack pointer plus a constant */
 };
 
 typedef struct {
@@ -58,14 +60,27 @@ typedef struct {
 
 /* Records are aligned to four bytes only. */
 typedef uint32_t ExitId;
-typedef uint64_t __attribute__((aligned(4), may_alias)) Word;
+typedef uint64_t __attribute__((aligned(4), may_alias)) Word64;
+
+static inline uint32_t exit_record_bytes(const Exit *exit)
+{
+    return sizeof(ExitId) + exit->word_count * sizeof(Word64);
+}
 
 static inline int step_is_access(const Step *step)
 {
     return step->kind <= STEP_MODIFY;
 }
 
-static inline uint64_t step_value(const Step *step, const Word *words)
+static inline uint32_t count_instructions(const Step *steps, uint32_t step_count)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < step_count; i++)
+        count += steps[i].kind == STEP_INSTRUCTION && !(steps[i].flags & STEP_REPEATED);
+    return count;
+}
+
+static inline uint64_t step_value(const Step *step, const Word64 *words)
 {
     return step->offset + (step->word == NO_WORD ? 0 : words[step->word]);
 }

@@ -1,0 +1,90 @@
+/* A label is the end of a text line, from the kind on: ` GS cells[2].links[0]` and the newline.
+ * It is spelled once, with gaps for its indexes, and then serves every element of its arrays. */
+#ifndef GLEIPNIR_NAMES_LABELS_H
+#define GLEIPNIR_NAMES_LABELS_H
+
+#include "names/digits.h"
+#include "names/path.h"
+#include "names/replay.h"
+
+/* Longer names are cut, so that a line always fits the output's slack. */
+enum {
+    MAX_NAME_BYTES = 16 * 1024,
+    TEXT_PADDING = 32
+};
+
+typedef struct {
+    uint64_t start; /* the offsets that lead to this array */
+    uint64_t span;
+    uint64_t origin;
+    uint64_t stride;
+    uint64_t reciprocal; /* 2^63 / stride, rounded up */
+    int64_t lower_bound;
+    /* The n-th gap in the text: whose index goes there, and how much text follows it. */
+    uint32_t printed_array;
+    uint32_t following_bytes;
+} LabelArray;
+
+typedef struct {
+    uint32_t variable;
+    uint32_t array_count;
+    uint32_t leading_bytes;
+    uint64_t start; /* the offsets within the last element that fit */
+    uint64_t span;
+    const char *text; /* followed by TEXT_PADDING readable bytes */
+    LabelArray arrays[];
+} Label;
+
+typedef struct Labels Labels;
+
+Labels *labels_new(const Tables *tables);
+void labels_free(Labels *labels);
+
+/* The label that fits this access, and others of its size. It lasts until labels_trim() says so. */
+const Label *labels_find(Labels *labels, const Access *access);
+
+/* Drops every label if they take too much memory, and returns whether it did. */
+bool labels_trim(Labels *labels);
+
+/* Appends a name or mark with whitespace, control bytes and % written as %20 and the like. */
+void append_escaped(GString *text, const char *name);
+
+/* Copies in whole blocks, so it reads and writes up to TEXT_PADDING bytes too many. */
+static inline char *put_padded(char *out, const char *text, size_t length)
+{
+    memcpy(out, text, TEXT_PADDING);
+    for (size_t done = TEXT_PADDING; G_UNLIKELY(done < length); done += TEXT_PADDING)
+        memcpy(out + done, text + done, TEXT_PADDING);
+    return out + length;
+}
+
+/* Returns NULL if the label does not fit the offset. */
+static inline char *label_put(char *out, const Label *label, uint64_t offset)
+{
+    int64_t indexes[MAX_PATH_PARTS];
+    for (uint32_t i = 0; i < label->array_count; i++) {
+        const LabelArray *array = &label->arrays[i];
+        if (G_UNLIKELY(offset - array->start >= array->span))
+            return NULL;
+        offset -= array->origin;
+        /* Exact for 31-bit operands, and several times faster than dividing. */
+        uint64_t index = G_LIKELY((offset | array->stride) <= INT32_MAX)
+                             ? (uint64_t)((__uint128_t)array->reciprocal * (2 * offset) >> 64)
+                             : offset / array->stride;
+        offset -= index * array->stride;
+        indexes[i] = (int64_t)(index + array->lower_bound);
+    }
+    if (G_UNLIKELY(offset - label->start >= label->span))
+        return NULL;
+
+    const char *text = label->text + label->leading_bytes;
+    out = put_padded(out, label->text, label->leading_bytes);
+    for (uint32_t i = 0; i < label->array_count; i++) {
+        const LabelArray *gap = &label->arrays[i];
+        out = put_padded(put_decimal(out, indexes[gap->printed_array]), text, gap->following_bytes);
+        text += gap->following_bytes;
+    }
+    return out;
+}
+
+#endif

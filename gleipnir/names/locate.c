@@ -1,0 +1,225 @@
+#include "names/locate.h"
+
+/* Below its lowest frame a stack has at least this much room or guard page. */
+enum {
+    STACK_MARGIN = 4096
+};
+
+struct Locator {
+    Process *process;
+    const Tables *tables;
+    VariableFinder finder;
+    GPtrArray *live_places; /* by instruction: a GArray of place ids, made on first use */
+};
+
+static void free_live_places(void *places)
+{
+    if (places)
+        g_array_unref(places);
+}
+
+Locator *locator_new(Process *process, VariableFinder finder)
+{
+    Locator *locator = g_new(Locator, 1);
+    *locator = (Locator){process, process->tables, finder,
+                         g_ptr_array_new_with_free_func(free_live_places)};
+    return locator;
+}
+
+void locator_free(Locator *locator)
+{
+    g_ptr_array_unref(locator->live_places);
+    g_free(locator);
+}
+
+static bool place_covers(const Place *place, uint64_t pc)
+{
+    return place->pc_start <= pc && pc < place->pc_end;
+}
+
+/* The places that hold just before or just after the instruction. */
+static const GArray *live_places(Locator *locator, uint32_t id)
+{
+    const Tables *tables = locator->tables;
+    if (id >= locator->live_places->len)
+        g_ptr_array_set_size(locator->live_places, (int)tables->instructions.count);
+    void **places = &locator->live_places->pdata[id];
+    if (!*places) {
+        const Instruction *instruction = &tables->instructions.rows[id];
+        const Function *function = &tables->functions.rows[instruction->function];
+        *places = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+        for (uint32_t i = 0; i < function->place_count; i++) {
+            uint32_t place = function->first_place + i;
+            if (place_covers(&tables->places.rows[place], instruction->address) ||
+                place_covers(&tables->places.rows[place],
+                             instruction->address + instruction->length))
+                g_array_append_val(*places, place);
+        }
+    }
+    return *places;
+}
+
+/* A frame, and the instruction at which its function stands. */
+typedef struct {
+    const Stack *stack;
+    const Frame *frame;
+    uint32_t instruction;
+    bool is_storing;
+} Activation;
+
+static const Function *function_of(const Locator *locator, uint32_t instruction)
+{
+    return &locator->tables->functions
+                .rows[locator->tables->instructions.rows[instruction].function];
+}
+
+/* Empty if a value that it needs has not been captured. */
+static Extent place_extent(const Place *place, const Activation *activation, uint32_t function)
+{
+    uint64_t base = activation->frame->cfa;
+    uint64_t size = place->size;
+    if (place->base_slot) {
+        const CapturedValue *captured =
+            stack_captured(activation->stack, activation->frame, function, place->base_slot);
+        if (!captured)
+            return (Extent){0};
+        base = captured->value;
+    }
+    if (place->count_slot) {
+        const CapturedValue *captured =
+            stack_captured(activation->stack, activation->frame, function, place->count_slot);
+        if (!captured || __builtin_mul_overflow(size, captured->value + place->count_bias, &size))
+            return (Extent){0};
+    }
+    base += place->offset;
+    return (Extent){base, base + size};
+}
+
+/* Returns whether a place holds the address, even if two claim it and neither is named. */
+static bool locate_in_frame(Locator *locator, const Activation *activation, uint64_t address,
+                            Location *location)
+{
+    if (activation->frame == activation->stack->frames ||
+        !function_of(locator, activation->instruction)->place_count)
+        return false;
+    const GArray *places = live_places(locator, activation->instruction);
+    const Instruction *instruction = &locator->tables->instructions.rows[activation->instruction];
+
+    enum {
+        NOTHING,
+        PASSING_THROUGH,
+        AT_HOME
+    } best = NOTHING;
+    for (unsigned i = 0; i < places->len; i++) {
+        const Place *place = &locator->tables->places.rows[g_array_index(places, uint32_t, i)];
+        bool is_transient = place->flags & PLACE_TRANSIENT;
+        uint64_t pc = instruction->address +
+                      (is_transient && activation->is_storing ? instruction->length : 0);
+        if (!place_covers(place, pc))
+            continue;
+        Extent bytes = place_extent(place, activation, instruction->function);
+        if (!extent_narrow(&location->extent, address, bytes.start, bytes.end))
+            continue;
+        unsigned rank = is_transient ? PASSING_THROUGH : AT_HOME;
+        uint64_t origin = bytes.start - place->piece_offset;
+        if (rank > best) {
+            best = rank;
+            location->variable = place->variable;
+            location->origin = origin;
+        } else if (rank == best &&
+                   (location->variable != place->variable || location->origin != origin)) {
+            location->variable = 0;
+        }
+    }
+    return best != NOTHING;
+}
+
+static bool locate_in_caller(Locator *locator, const Stack *stack, const Frame *frame,
+                             uint64_t address, Location *location)
+{
+    return locate_in_frame(locator, &(Activation){stack, frame, frame[1].call, false}, address,
+                           location);
+}
+
+static void locate_on_stack(Locator *locator, const Stack *stack, uint64_t address,
+                            Location *location)
+{
+    const Frame *frame = stack_frame_holding(stack, address);
+    location->segment = 'S';
+    if (frame == stack->top) {
+        /* A stack that is not parked and not ours has two threads on it. */
+        location->moves_with_frame = stack == locator->process->stack;
+        location->guard = location->moves_with_frame ? &locator->process->shape : &frame->key;
+        extent_narrow(&location->extent, address, address - MIN(address, STACK_MARGIN), frame->cfa);
+        return;
+    }
+    const Frame *inner = frame + 1;
+    extent_narrow(&location->extent, address, inner->cfa, frame->cfa);
+    location->guard = &inner->key;
+    /* Parameters passed on the stack lie in the caller's frame. */
+    if (!locate_in_caller(locator, stack, frame, address, location) && inner < stack->top &&
+        function_of(locator, inner[1].call)->place_count) {
+        location->guard = &inner[1].key;
+        locate_in_caller(locator, stack, inner, address, location);
+    }
+}
+
+static void locate_variable(Locator *locator, uint32_t object, bool thread_local, uint64_t base,
+                            uint64_t address, uint64_t pc, Location *location)
+{
+    Extent extent;
+    location->variable = locator->finder.find(locator->finder.context, object, thread_local,
+                                              address - base, pc, &extent);
+    location->origin = base + locator->tables->variables.rows[location->variable].address;
+    extent_narrow(&location->extent, address, base + extent.start,
+                  base + MIN(extent.end, INT64_MAX));
+}
+
+static void locate_off_stack(Locator *locator, uint64_t address, uint64_t pc, Location *location)
+{
+    const Process *process = locator->process;
+    location->guard = &process->epoch;
+    location->segment = 'G';
+
+    uint32_t thread = regions_find(process->thread_data, address, &location->extent);
+    if (thread) {
+        /* The program's own block ends at the thread pointer. */
+        uint64_t end = process_thread(process, thread)->thread_pointer;
+        uint64_t start = end - locator->tables->objects.rows[process->program].tls_size;
+        if (extent_narrow(&location->extent, address, start, end))
+            locate_variable(locator, process->program, true, start, address, pc, location);
+        return;
+    }
+    uint32_t object = regions_find(process->mappings, address, &location->extent);
+    if (object && object != PLAIN_FILE)
+        locate_variable(locator, object, false, 0, address, pc, location);
+    else
+        location->segment = object ? 'M' : 'H';
+}
+
+Location locate(Locator *locator, const Step *step, uint64_t address)
+{
+    Process *process = locator->process;
+    Location location = {.segment = 'S', .extent = EXTENT_ALL, .guard = &process->epoch};
+    const Stack *stack = process->stack;
+    Activation running = {stack, stack->top, step->instruction, step->kind == STEP_STORE};
+    if (locate_in_frame(locator, &running, address, &location)) {
+        location.guard = &process->shape;
+        location.moves_with_frame = true;
+        return location;
+    }
+    /* The running function's places are elsewhere the next time, unless they are on this stack. */
+    Extent beside_places = location.extent;
+    location.extent = EXTENT_ALL;
+    stack = process_stack_at(process, address, &location.extent);
+    if (!stack && step->flags & STEP_NEAR_SP)
+        stack = process->stack;
+    if (stack) {
+        extent_narrow(&location.extent, address, beside_places.start, beside_places.end);
+        locate_on_stack(locator, stack, address, &location);
+    } else {
+        locate_off_stack(locator, address,
+                         locator->tables->instructions.rows[step->instruction].address, &location);
+    }
+    return location;
+}

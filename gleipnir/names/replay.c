@@ -1,0 +1,232 @@
+/* A step nearly always touches what it touched last time. Each has a Site, one cache line that
+ * holds how to compute its address and the last answer of locate(). */
+#include "names/replay.h"
+
+#include "names/locate.h"
+
+typedef enum {
+    DO_ACCESS,
+    DO_CALL,
+    DO_RETURN,
+    DO_GUARDED,
+    DO_UNSEEN
+} Action;
+
+enum {
+    HAS_WORD = 1,
+    MOVES_WITH_FRAME = 0x80
+};
+
+typedef struct {
+    _Alignas(64) Identity identity;
+    uint64_t offset;
+    uint64_t start; /* the cached extent, and its guard */
+    uint64_t span;
+    const uint64_t *guard;
+    uint64_t guard_value;
+    uint32_t skipped; /* bytes of the variable before `start` */
+    uint16_t word;
+    uint8_t action;
+    uint8_t masks;
+} Site;
+
+/* An exit, ready to run. */
+typedef struct {
+    Site *sites; /* shared by the exits of a block; NULL until one of them is first taken */
+    uint16_t site_count;
+    uint16_t record_bytes;
+    uint32_t instruction_count;
+} Route;
+
+struct Replay {
+    Process *process;
+    const Tables *tables;
+    Locator *locator;
+    bool with_instructions;
+    GArray *routes; /* by exit */
+    GPtrArray *site_arrays;
+};
+
+static const uint64_t never_changes;
+
+Replay *replay_new(Process *process, VariableFinder finder, bool with_instructions)
+{
+    Replay *replay = g_new(Replay, 1);
+    *replay = (Replay){process,
+                       process->tables,
+                       locator_new(process, finder),
+                       with_instructions,
+                       g_array_new(FALSE, TRUE, sizeof(Route)),
+                       g_ptr_array_new_with_free_func(g_aligned_free)};
+    return replay;
+}
+
+void replay_free(Replay *replay)
+{
+    locator_free(replay->locator);
+    g_array_unref(replay->routes);
+    g_ptr_array_unref(replay->site_arrays);
+    g_free(replay);
+}
+
+static bool has_site(const Replay *replay, const Step *step)
+{
+    return step->kind != STEP_INSTRUCTION ||
+           (replay->with_instructions && !(step->flags & STEP_REPEATED));
+}
+
+static Route route_of(const Replay *replay, const Exit *exit, Site *sites)
+{
+    const Step *steps =
+        &replay->tables->steps.rows[replay->tables->blocks.rows[exit->block].first_step];
+    Route route = {sites, 0, exit_record_bytes(exit), exit->instruction_count};
+    for (uint32_t i = 0; i < exit->step_count; i++)
+        route.site_count += has_site(replay, &steps[i]);
+    return route;
+}
+
+static Action action_of(const Step *step)
+{
+    if (step->kind > STEP_INSTRUCTION)
+        return DO_UNSEEN;
+    if (step->flags & STEP_GUARDED)
+        return DO_GUARDED;
+    return step->flags & STEP_CALL ? DO_CALL : step->flags & STEP_RETURN ? DO_RETURN : DO_ACCESS;
+}
+
+static Site site_of(const Step *step, uint32_t id)
+{
+    bool has_word = step->word != NO_WORD;
+    return (Site){
+        .identity = {.step = id,
+                     .size = step->size,
+                     .kind = step->kind,
+                     .segment = step_is_access(step) ? 'S' : 0},
+        .offset = step->offset,
+        .span = step->kind == STEP_INSTRUCTION ? UINT64_MAX : 0,
+        .guard = &never_changes,
+        .word = has_word ? step->word : 0,
+        .action = action_of(step),
+        .masks = has_word ? HAS_WORD : 0,
+    };
+}
+
+G_GNUC_NO_INLINE static void prepare_block(Replay *replay, ExitId taken)
+{
+    const Tables *tables = replay->tables;
+    const Block *block = &tables->blocks.rows[tables->exits.rows[taken].block];
+    const Step *steps = &tables->steps.rows[block->first_step];
+    size_t count = 0;
+    for (uint32_t i = 0; i < block->step_count; i++)
+        count += has_site(replay, &steps[i]);
+    Site *sites = g_aligned_alloc(MAX(count, 1), sizeof(Site), _Alignof(Site));
+    g_ptr_array_add(replay->site_arrays, sites);
+    for (uint32_t i = 0, next = 0; i < block->step_count; i++)
+        if (has_site(replay, &steps[i]))
+            sites[next++] = site_of(&steps[i], block->first_step + i);
+    for (ExitId id = block->first_exit; id < block->first_exit + block->exit_count; id++)
+        g_array_index(replay->routes, Route, id) = route_of(replay, &tables->exits.rows[id], sites);
+}
+
+/* Returns the address's offset in its variable. */
+G_GNUC_NO_INLINE static uint64_t refresh(Replay *replay, Site *site, uint64_t address)
+{
+    Location location =
+        locate(replay->locator, &replay->tables->steps.rows[site->identity.step], address);
+    if (!location.variable)
+        location.origin = location.extent.start;
+    site->identity.variable = location.variable;
+    site->identity.segment = location.segment;
+    site->start = location.extent.start - (location.moves_with_frame ? replay->process->cfa : 0);
+    site->skipped = location.extent.start - location.origin;
+    site->span = site->skipped == location.extent.start - location.origin
+                     ? location.extent.end - location.extent.start
+                     : 0;
+    site->guard = location.guard;
+    site->guard_value = *location.guard;
+    site->masks = (site->masks & HAS_WORD) | (location.moves_with_frame ? MOVES_WITH_FRAME : 0);
+    return address - location.origin;
+}
+
+G_ALWAYS_INLINE static inline void name_access(Replay *replay, Site *site, uint64_t address,
+                                               uint64_t cfa, Access *access)
+{
+    uint64_t frame_mask = (uint64_t)((int64_t)(int8_t)site->masks >> 7);
+    uint64_t inside = address - (cfa & frame_mask) - site->start;
+    if (G_LIKELY(inside < site->span && *site->guard == site->guard_value))
+        access->offset = inside + site->skipped;
+    else
+        access->offset = refresh(replay, site, address);
+    access->address = address;
+    access->identity = site->identity;
+}
+
+G_ALWAYS_INLINE static inline Access *run_route(Replay *replay, Route route, const Word64 *words,
+                                                Access *out)
+{
+    Process *process = replay->process;
+    uint64_t cfa = process->cfa;
+    for (Site *site = route.sites, *end = site + route.site_count; site < end; site++) {
+        uint64_t value = (words[site->word] & -(uint64_t)(site->masks & HAS_WORD)) + site->offset;
+        if (G_LIKELY(site->action == DO_ACCESS)) {
+            name_access(replay, site, value, cfa, out++);
+            continue;
+        }
+        const Step *step = &replay->tables->steps.rows[site->identity.step];
+        if (site->action == DO_UNSEEN) {
+            process_step(process, step, value);
+        } else if (site->action == DO_GUARDED) {
+            if (value != ABSENT_ADDRESS)
+                name_access(replay, site, value, cfa, out++);
+        } else {
+            *out++ = (Access){value, 0, site->identity};
+            if (site->action == DO_CALL)
+                process_call(process, value, step->instruction);
+            else
+                process_return(process, value);
+        }
+        cfa = process->cfa;
+    }
+    process->instructions += route.instruction_count;
+    return out;
+}
+
+static Route *routes_of(Replay *replay)
+{
+    if (replay->routes->len < replay->tables->exits.count)
+        g_array_set_size(replay->routes, replay->tables->exits.count);
+    return (Route *)replay->routes->data;
+}
+
+const uint8_t *replay_records(Replay *replay, const uint8_t *at, const uint8_t *end, Batch *batch)
+{
+    const Route *routes = routes_of(replay);
+    Access *out = batch->accesses;
+    ExitId last = replay->process->last_exit;
+    ExitId id;
+    while (at < end && out < batch->accesses + BATCH_TARGET && (id = *(const ExitId *)at)) {
+        if (G_UNLIKELY(!routes[id].sites))
+            prepare_block(replay, id);
+        out = run_route(replay, routes[id], (const Word64 *)(at + sizeof id), out);
+        at += routes[id].record_bytes;
+        last = id;
+    }
+    replay->process->last_exit = last;
+    batch->count = out - batch->accesses;
+    return at;
+}
+
+void replay_event(Replay *replay, const Event *event, Batch *batch)
+{
+    batch->count = 0;
+    if (event->kind == EVENT_CUT) {
+        const CutEvent *cut = event_payload(event);
+        const Route *whole = &routes_of(replay)[cut->exit];
+        if (!whole->sites)
+            prepare_block(replay, cut->exit);
+        Exit exit = process_cut_exit(replay->process, cut);
+        Route route = route_of(replay, &exit, whole->sites);
+        batch->count = run_route(replay, route, cut->words, batch->accesses) - batch->accesses;
+    }
+    process_apply(replay->process, event);
+}

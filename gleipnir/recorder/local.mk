@@ -1,0 +1,13 @@
+recorder_sources = \
+	gleipnir/recorder/amd64.c \
+	gleipnir/recorder/amd64.h \
+	gleipnir/recorder/link.c \
+	gleipnir/recorder/link.h \
+	gleipnir/recorder/main.c \
+	gleipnir/recorder/program.c \
+	gleipnir/recorder/program.h \
+	gleipnir/recorder/protocol.h \
+	gleipnir/recorder/text_sink.c \
+	gleipnir/recorder/text_sink.h \
+	gleipnir/recorder/trace_file.c \
+	gleipnir/recorder/trace_file.h

@@ -1,0 +1,181 @@
+/* The recorder: drains the tool's ring, adds debug information and writes the trace. The tool
+ * starts it, with their socket as standard input. It lives as long as one process image. */
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "recorder/link.h"
+#include "recorder/program.h"
+#include "recorder/text_sink.h"
+#include "recorder/trace_file.h"
+
+typedef struct {
+    Link link;
+    Program *program;
+    Sink *sink;
+    bool has_ended;
+} Recorder;
+
+/* What to do after an event or message. */
+typedef enum {
+    GO_ON,
+    ANSWER,
+    CHANGE_RINGS
+} Outcome;
+
+static G_NORETURN void fail(Recorder *recorder, const GError *error)
+{
+    link_say(&recorder->link, "%s.", error->message);
+    link_leave_last_words(&recorder->link);
+    _exit(EXIT_FAILURE);
+}
+
+static void pass_on_notice(void *link, const char *message)
+{
+    link_say(link, "%s", message);
+}
+
+static void open_trace(Recorder *recorder, const OpenMessage *request)
+{
+    g_autoptr(GError) error = NULL;
+    Output *output = trace_file_open(request, !recorder->sink, &error);
+    if (!output)
+        fail(recorder, error);
+    if (!recorder->sink) {
+        DebugOptions options = {tables_new(), request->read_debug, pass_on_notice, &recorder->link};
+        recorder->program = program_new(&options);
+        recorder->sink = text_sink_new(options.tables, program_variable_finder(recorder->program),
+                                       request->instructions);
+    }
+    recorder->sink->output = output;
+}
+
+static void close_trace(Recorder *recorder)
+{
+    g_autoptr(GError) error = NULL;
+    if (!output_close(recorder->sink->output, &error))
+        fail(recorder, error);
+    recorder->has_ended = true;
+}
+
+static Outcome fork_for_child(Recorder *recorder)
+{
+    int socket = link_receive_descriptor(&recorder->link);
+    pid_t child = socket < 0 ? -1 : fork();
+    if (child != 0) {
+        close(socket);
+        return GO_ON;
+    }
+    g_clear_pointer(&recorder->sink->output, output_abandon);
+    /* No ring comes if the program's fork has failed. */
+    if (!link_connect(&recorder->link, socket))
+        _exit(EXIT_SUCCESS);
+    return CHANGE_RINGS;
+}
+
+static void announce_object(Recorder *recorder, uint32_t object)
+{
+    struct {
+        Event event;
+        NumberEvent payload;
+    } loaded = {{0, EVENT_OBJECT, sizeof(NumberEvent)}, {object}};
+    if (object)
+        recorder->sink->event(recorder->sink, &loaded.event);
+}
+
+static Outcome handle_message(Recorder *recorder, const Event *message)
+{
+    const void *payload = event_payload(message);
+    Answer *answer = &recorder->link.ring->answer;
+    switch ((MessageKind)message->kind) {
+    case MESSAGE_OPEN:
+        open_trace(recorder, payload);
+        return ANSWER;
+    case MESSAGE_BLOCK:
+        program_add_block(recorder->program, payload);
+        return GO_ON;
+    case MESSAGE_MAP_CODE:
+        announce_object(recorder, program_map_code(recorder->program, payload));
+        return ANSWER;
+    case MESSAGE_ASK_CAPTURES:
+        program_answer_captures(recorder->program, ((const AddressMessage *)payload)->address,
+                                &answer->function);
+        return ANSWER;
+    case MESSAGE_ASK_MARKERS:
+        answer->has_start_marker = program_has_start_marker(recorder->program);
+        return ANSWER;
+    case MESSAGE_PREPARE_CHILD:
+        return fork_for_child(recorder);
+    }
+    return GO_ON;
+}
+
+static Outcome handle_event(Recorder *recorder, Event *event)
+{
+    void *payload = event + 1;
+    if (event->kind == EVENT_START) {
+        program_set_entry_point(recorder->program, ((StartEvent *)payload)->entry_point);
+    } else if (event->kind == EVENT_UNMAP) {
+        program_unmap(recorder->program, payload);
+    } else if (event->kind == EVENT_FRAMES) {
+        UnwoundFrame *frames = ((FramesEvent *)payload)->frames;
+        for (size_t i = 0; i < EVENT_ARRAY_LENGTH(event, FramesEvent, frames); i++)
+            frames[i].instruction = program_instruction_at(recorder->program, frames[i].pc);
+    }
+    recorder->sink->event(recorder->sink, event);
+    if (event->kind != EVENT_END)
+        return GO_ON;
+    close_trace(recorder);
+    return ANSWER;
+}
+
+static void drain_segment(Recorder *recorder, const uint8_t *at, const uint8_t *end)
+{
+    bool is_answer = false;
+    while (at < end && !recorder->has_ended) {
+        if (*(const ExitId *)at) {
+            at = recorder->sink->records(recorder->sink, at, end);
+            continue;
+        }
+        Event *event = (Event *)at;
+        at += sizeof *event + event->size;
+        Outcome outcome = event->kind >= MESSAGE_OPEN ? handle_message(recorder, event)
+                                                      : handle_event(recorder, event);
+        if (outcome == CHANGE_RINGS)
+            return;
+        is_answer |= outcome == ANSWER;
+    }
+    g_autoptr(GError) error = NULL;
+    if (!recorder->has_ended && !output_check(recorder->sink->output, &error))
+        fail(recorder, error);
+    link_release_segment(&recorder->link, is_answer);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 2 || strcmp(argv[1], PROTOCOL_VERSION) != 0) {
+        g_printerr("%s: only the Valgrind tool of the same Gleipnir release can run this.\n",
+                   argv[0]);
+        return 2;
+    }
+    /* Failed writes give errors to report, and the recorders of children leave no zombies. */
+    (void)signal(SIGPIPE, SIG_IGN);
+    (void)signal(SIGXFSZ, SIG_IGN);
+    (void)signal(SIGCHLD, SIG_IGN);
+
+    static Recorder recorder;
+    if (!link_connect(&recorder.link, STDIN_FILENO)) {
+        g_printerr("%s: cannot attach the tool's shared memory: %s.\n", argv[0], g_strerror(errno));
+        return EXIT_FAILURE;
+    }
+    const uint8_t *start;
+    const uint8_t *end;
+    while (!recorder.has_ended && link_next_segment(&recorder.link, &start, &end))
+        drain_segment(&recorder, start, end);
+    if (!recorder.has_ended && recorder.sink && recorder.sink->output)
+        close_trace(&recorder);
+    return EXIT_SUCCESS;
+}

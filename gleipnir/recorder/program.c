@@ -1,0 +1,188 @@
+#include "recorder/program.h"
+
+#include "recorder/amd64.h"
+#include "trace/regions.h"
+
+struct Program {
+    DebugOptions options;
+    Tables *tables;
+    Regions *loaded;         /* to objects */
+    GPtrArray *debug_infos;  /* by object; NULL once it is unloaded */
+    GHashTable *unwound_pcs; /* to instructions */
+    uint64_t entry_point;
+    bool checked_for_dwarf;
+};
+
+Program *program_new(const DebugOptions *options)
+{
+    Program *program = g_new0(Program, 1);
+    program->options = *options;
+    program->tables = options->tables;
+    program->loaded = regions_new();
+    program->debug_infos = g_ptr_array_new();
+    program->unwound_pcs = g_hash_table_new(NULL, NULL);
+    return program;
+}
+
+void program_set_entry_point(Program *program, uint64_t address)
+{
+    program->entry_point = address;
+}
+
+static DebugInfo *debug_info_at(const Program *program, uint64_t address, Extent *extent)
+{
+    uint32_t object = regions_find(program->loaded, address, extent);
+    return object ? g_ptr_array_index(program->debug_infos, object) : NULL;
+}
+
+uint32_t program_map_code(Program *program, const MapCodeMessage *mapping)
+{
+    if (debug_info_at(program, mapping->address, &EXTENT_ALL))
+        return 0;
+    /* Programs map other things executable too, such as the output of a compiler of their own. */
+    DebugInfo *info = debuginfo_open(&program->options, mapping->path, mapping->address,
+                                     mapping->file_offset, NULL);
+    if (!info)
+        return 0;
+    uint32_t id = debuginfo_object(info);
+    const Object *object = &program->tables->objects.rows[id];
+    g_ptr_array_set_size(program->debug_infos, (int)id + 1);
+    g_ptr_array_index(program->debug_infos, id) = info;
+    regions_set(program->loaded, object->start, object->end, id);
+    g_hash_table_remove_all(program->unwound_pcs);
+    return id;
+}
+
+void program_unmap(Program *program, const RangeEvent *range)
+{
+    const Region *region;
+    for (uint64_t at = range->start;
+         (region = regions_next(program->loaded, at)) && region->start < range->end;) {
+        const Object *object = &program->tables->objects.rows[region->value];
+        at = region->end;
+        if (range->start <= object->start && object->end <= range->end &&
+            region->start == object->start)
+            g_clear_pointer(&g_ptr_array_index(program->debug_infos, region->value),
+                            debuginfo_close);
+    }
+    if (regions_set(program->loaded, range->start, range->end, 0))
+        g_hash_table_remove_all(program->unwound_pcs);
+}
+
+bool program_has_start_marker(const Program *program)
+{
+    for (unsigned i = 0; i < program->debug_infos->len; i++) {
+        const DebugInfo *info = g_ptr_array_index(program->debug_infos, i);
+        if (info && debuginfo_has_start_marker(info))
+            return true;
+    }
+    return false;
+}
+
+static void advise_on_missing_dwarf(Program *program)
+{
+    DebugInfo *info = debug_info_at(program, program->entry_point, &EXTENT_ALL);
+    program->checked_for_dwarf = true;
+    if (!info || !program->options.read_variables || debuginfo_has_dwarf(info))
+        return;
+    const Object *object = &program->tables->objects.rows[debuginfo_object(info)];
+    g_autofree char *message = g_strdup_printf(
+        "%s has no debug information, so only its ELF symbols give names. Compile it with -g "
+        "to name locals, fields and elements.",
+        tables_string(program->tables, object->path));
+    program->options.notice(program->options.context, message);
+}
+
+void program_answer_captures(Program *program, uint64_t pc, FunctionAnswer *answer)
+{
+    if (!program->checked_for_dwarf)
+        advise_on_missing_dwarf(program);
+    Extent extent = EXTENT_ALL;
+    DebugInfo *info = debug_info_at(program, pc, &extent);
+    uint32_t id = 0;
+    if (info && program->options.read_variables && debuginfo_has_dwarf(info)) {
+        Extent code;
+        id = debuginfo_function_at(info, pc, &code);
+        extent_narrow(&extent, pc, code.start, code.end);
+    }
+    const Function *function = &program->tables->functions.rows[id];
+    answer->start = extent.start;
+    answer->end = extent.end;
+    answer->count = 0;
+    /* Some of a slot's captures alone would leave stale values in it. */
+    if (function->capture_count > MAX_FUNCTION_CAPTURES)
+        return;
+    for (; answer->count < function->capture_count; answer->count++) {
+        const Capture *capture =
+            &program->tables->captures.rows[function->first_capture + answer->count];
+        answer->captures[answer->count] = (CaptureRequest){
+            capture->pc, capture->offset, capture->slot, capture->reg, capture->load_size};
+    }
+}
+
+static uint32_t add_instruction(Program *program, const BlockInstruction *code)
+{
+    Instruction instruction = {.address = code->address, .length = code->length};
+    memcpy(instruction.bytes, code->bytes, sizeof instruction.bytes);
+    DebugInfo *info = debug_info_at(program, code->address, &EXTENT_ALL);
+    if (info)
+        instruction.function = debuginfo_function_at(info, code->address, &EXTENT_ALL);
+    return tables_add_instructions(program->tables, &instruction);
+}
+
+uint32_t program_instruction_at(Program *program, uint64_t pc)
+{
+    uint32_t id = GPOINTER_TO_UINT(g_hash_table_lookup(program->unwound_pcs, GSIZE_TO_POINTER(pc)));
+    if (!id) {
+        id = add_instruction(program, &(BlockInstruction){.address = pc});
+        g_hash_table_insert(program->unwound_pcs, GSIZE_TO_POINTER(pc), GUINT_TO_POINTER(id));
+    }
+    return id;
+}
+
+void program_add_block(Program *program, const BlockMessage *message)
+{
+    Tables *tables = program->tables;
+    const BlockInstruction *instructions = (const BlockInstruction *)(message + 1);
+    const char *at = (const char *)(instructions + message->instruction_count);
+    Block block = {tables->steps.count, message->step_count, tables->exits.count,
+                   message->exit_count};
+    uint32_t id = tables_add_blocks(tables, &block);
+
+    uint32_t first_instruction = tables->instructions.count;
+    for (uint32_t i = 0; i < message->instruction_count; i++)
+        add_instruction(program, &instructions[i]);
+    for (uint32_t i = 0; i < message->step_count; i++, at += sizeof(Step)) {
+        Step step;
+        memcpy(&step, at, sizeof step);
+        step.instruction += first_instruction;
+        if (step_is_access(&step))
+            amd64_correct_access(&step, &tables->instructions.rows[step.instruction]);
+        tables_add_steps(tables, &step);
+    }
+    for (uint32_t i = 0; i < message->exit_count; i++, at += sizeof(Exit)) {
+        Exit exit;
+        memcpy(&exit, at, sizeof exit);
+        exit.block = id;
+        exit.instruction_count =
+            count_instructions(&tables->steps.rows[block.first_step], exit.step_count);
+        tables_add_exits(tables, &exit);
+    }
+}
+
+static uint32_t find_variable(void *context, uint32_t object, bool thread_local, uint64_t where,
+                              uint64_t pc, Extent *extent)
+{
+    const Program *program = context;
+    DebugInfo *info = g_ptr_array_index(program->debug_infos, object);
+    *extent = EXTENT_ALL;
+    if (!info || !program->options.read_variables)
+        return 0;
+    return thread_local ? debuginfo_thread_variable_at(info, where, pc, extent)
+                        : debuginfo_variable_at(info, where, pc, extent);
+}
+
+VariableFinder program_variable_finder(Program *program)
+{
+    return (VariableFinder){find_variable, program};
+}

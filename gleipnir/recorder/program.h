@@ -1,0 +1,27 @@
+/* Fills the tables as the tool reports objects and blocks, reading debug information on demand. */
+#ifndef GLEIPNIR_RECORDER_PROGRAM_H
+#define GLEIPNIR_RECORDER_PROGRAM_H
+
+#include "debuginfo/debuginfo.h"
+#include "recorder/protocol.h"
+#include "trace/sink.h"
+
+typedef struct Program Program;
+
+Program *program_new(const DebugOptions *options);
+void program_set_entry_point(Program *program, uint64_t address);
+
+/* Returns the new object, or 0 if the mapping is none or belongs to a known one. */
+uint32_t program_map_code(Program *program, const MapCodeMessage *mapping);
+void program_unmap(Program *program, const RangeEvent *range);
+
+bool program_has_start_marker(const Program *program);
+void program_answer_captures(Program *program, uint64_t pc, FunctionAnswer *answer);
+void program_add_block(Program *program, const BlockMessage *message);
+
+/* The row for a pc that unwinding found. */
+uint32_t program_instruction_at(Program *program, uint64_t pc);
+
+VariableFinder program_variable_finder(Program *program);
+
+#endif

@@ -1,0 +1,117 @@
+/* The protocol between the tool and the recorder. Both include this file; it uses no library.
+ *
+ * They share a Ring and a socket. The tool fills the ring's segments in turn with a trace stream,
+ * mixed with the messages below, and the recorder drains them. Whoever has to wait sets its
+ * `asleep` flag and reads the socket; the other side sends a byte. The socket's end tells either
+ * side that the other has died.
+ *
+ * To ask a question the tool writes a message, publishes the segment and waits until the ring is
+ * empty. The answer is then in Ring.answer, and text for Valgrind's log in Ring.log.
+ *
+ * A connection opens with the ring's System V id on the socket, then MESSAGE_OPEN.
+ */
+#ifndef GLEIPNIR_RECORDER_PROTOCOL_H
+#define GLEIPNIR_RECORDER_PROTOCOL_H
+
+#include "trace/events.h"
+
+/* The recorder's one argument is this word, so that parts of different builds refuse each other. */
+#define PROTOCOL_VERSION "gleipnir-protocol-1"
+#define RECORDER_NAME "gleipnir-recorder"
+
+enum {
+    SEGMENT_COUNT = 8,
+    SEGMENT_BYTES = 512 * 1024,
+    MAX_RECORD_BYTES = sizeof(ExitId) + MAX_BLOCK_WORDS * sizeof(Word64),
+    MAX_FUNCTION_CAPTURES = 1024,
+    LOG_BYTES = 16 * 1024,
+};
+
+typedef enum {
+    MESSAGE_OPEN = 0x100,  /* OpenMessage; a question */
+    MESSAGE_BLOCK,         /* BlockMessage */
+    MESSAGE_MAP_CODE,      /* MapCodeMessage; a question, so that the file is still there */
+    MESSAGE_ASK_CAPTURES,  /* AddressMessage; answered in Answer.function */
+    MESSAGE_ASK_MARKERS,   /* none; answered in Answer.has_start_marker */
+    MESSAGE_PREPARE_CHILD, /* none; the child's socket was sent over ours */
+} MessageKind;
+
+typedef struct {
+    uint32_t instructions;
+    uint32_t read_debug;
+    uint32_t to_standard_output;
+    uint32_t is_first_image; /* the others, after a fork or exec, never overwrite a file */
+    uint32_t pid;
+    uint32_t path_has_pid;
+    char path[];
+} OpenMessage;
+
+typedef struct {
+    Word64 address;
+    uint8_t length;
+    uint8_t bytes[MAX_INSTRUCTION_BYTES];
+} BlockInstruction;
+
+/* Followed by its instructions, Steps and Exits. A step's instruction counts from the block's
+ * first. Exits get ids from 1 in the order they are described. */
+typedef struct {
+    uint32_t instruction_count;
+    uint32_t step_count;
+    uint32_t exit_count;
+} BlockMessage;
+
+typedef struct {
+    Word64 address;
+    Word64 file_offset;
+    char path[];
+} MapCodeMessage;
+
+typedef struct {
+    Word64 address;
+} AddressMessage;
+
+/* See Capture in trace/tables.h. */
+typedef struct {
+    uint64_t pc;
+    int64_t offset;
+    uint16_t slot;
+    uint8_t reg;
+    uint8_t load_size;
+} CaptureRequest;
+
+/* All that is to be captured in the code [start, end). */
+typedef struct {
+    uint64_t start;
+    uint64_t end;
+    uint32_t count;
+    CaptureRequest captures[MAX_FUNCTION_CAPTURES];
+} FunctionAnswer;
+
+typedef union {
+    FunctionAnswer function;
+    uint32_t has_start_marker;
+} Answer;
+
+/* Each side's counter has a cache line to itself. */
+typedef struct {
+    _Alignas(128) _Atomic uint32_t segments; /* published, or drained, so far */
+    _Atomic uint32_t asleep;
+} Progress;
+
+typedef struct {
+    /* Addresses in the tool. The recorder reads them only after the tool has died. */
+    uint64_t cursor;        /* generated code puts its next record here */
+    uint64_t limit;         /* and first asks for more room if the cursor is past this */
+    uint64_t parked_cursor; /* the ring's cursor, while tracing is off and `cursor` is elsewhere */
+    uint64_t tool_address;  /* of this structure */
+
+    Progress tool;
+    Progress recorder;
+    _Alignas(128) uint32_t lengths[SEGMENT_COUNT];
+    Answer answer;
+    char log[LOG_BYTES];
+    _Alignas(4096) uint8_t segments[SEGMENT_COUNT][SEGMENT_BYTES];
+    uint8_t overread[4096]; /* readers may load a word past a record's end */
+} Ring;
+
+#endif

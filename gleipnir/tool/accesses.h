@@ -1,0 +1,30 @@
+/* The memory accesses that the processor makes for one instruction. */
+#ifndef GLEIPNIR_TOOL_ACCESSES_H
+#define GLEIPNIR_TOOL_ACCESSES_H
+
+#include "tool/amd64.h"
+#include "tool/anchors.h"
+
+enum {
+    MAX_INSTRUCTION_ACCESSES = 128
+}; /* VEX's xrstor has the most, about 70 */
+
+typedef struct {
+    Anchor anchor;
+    Sum address;
+    Int statement; /* the first that makes part of it; its address is known just before */
+} Access;
+
+typedef struct {
+    UInt count;
+    Access list[MAX_INSTRUCTION_ACCESSES];
+} Accesses;
+
+/* Reads the statements [first, end), which are one instruction's. */
+void accesses_find(Accesses *found, const IRSB *in, Int first, Int end, const Values *values,
+                   const Decoded *decoded);
+
+/* Appends the anchors of one that was found. */
+void access_anchor(IRSB *out, const Access *access, const Values *values, const Decoded *decoded);
+
+#endif

@@ -1,0 +1,170 @@
+#include "tool/anchors.h"
+
+#include "tool/accesses.h"
+#include "tool/captures.h"
+
+/* The top half of an anchor's address. No program can use it: it is not canonical. */
+#define ANCHOR_TAG 0xa7c5911eULL
+
+void anchor_add(IRSB *out, const Anchor *anchor)
+{
+    IRExpr *code =
+        ir_word(ANCHOR_TAG << 32 | anchor->kind << 24 | anchor->flags << 16 | anchor->size);
+    if (anchor->guard)
+        addStmtToIRSB(out, IRStmt_StoreG(Iend_LE, code, anchor->value, anchor->guard));
+    else
+        ir_store(out, code, anchor->value);
+}
+
+Bool anchor_read(const IRStmt *statement, Anchor *anchor)
+{
+    const IRExpr *address;
+    if (statement->tag == Ist_Store) {
+        address = statement->Ist.Store.addr;
+        anchor->value = statement->Ist.Store.data;
+        anchor->guard = NULL;
+    } else if (statement->tag == Ist_StoreG) {
+        address = statement->Ist.StoreG.details->addr;
+        anchor->value = statement->Ist.StoreG.details->data;
+        anchor->guard = statement->Ist.StoreG.details->guard;
+    } else {
+        return False;
+    }
+    if (address->tag != Iex_Const || address->Iex.Const.con->Ico.U64 >> 32 != ANCHOR_TAG)
+        return False;
+    UInt code = address->Iex.Const.con->Ico.U64;
+    anchor->kind = code >> 24;
+    anchor->flags = code >> 16 & 0xff;
+    anchor->size = code & 0xffff;
+    return True;
+}
+
+typedef struct {
+    const IRSB *in;
+    IRSB *out;
+    Values values;
+    Sum stack_pointer;
+    Bool switched_stack;
+} Walk;
+
+static void anchor_captures(IRSB *out, Addr pc)
+{
+    const FunctionAnswer *function = captures_around(pc);
+    for (UInt i = 0; function && i < function->count; i++) {
+        const CaptureRequest *capture = &function->captures[i];
+        if (capture->pc != pc)
+            continue;
+        IRExpr *value = ir_get(out, amd64_offset_of_dwarf_register(capture->reg));
+        value = ir_add(out, value, capture->offset);
+        if (capture->load_size == 8)
+            value = ir_load(out, Ity_I64, value);
+        else if (capture->load_size == 4)
+            value = ir_assign(out, IRExpr_Unop(Iop_32Uto64, ir_load(out, Ity_I32, value)));
+        anchor_add(out, &(Anchor){STEP_CAPTURE, 0, capture->slot, value, NULL});
+    }
+}
+
+static void anchor_stack_switch(IRSB *out)
+{
+    anchor_add(out, &(Anchor){STEP_STACK_SWITCH, 0, 0, ir_get(out, GUEST_OFFSET(RSP)), NULL});
+}
+
+static Bool may_fault(const IRExpr *value, Shape shape)
+{
+    if (value->tag == Iex_Load)
+        return shape != SHAPE_REGISTER_BIT;
+    return shape == SHAPE_DIVIDE && value->tag == Iex_Binop && value->Iex.Binop.op >= Iop_DivU32 &&
+           value->Iex.Binop.op <= Iop_DivModU32to32;
+}
+
+/* Returns whether the statement writes the stack pointer. */
+static Bool copy_statement(Walk *walk, IRStmt *statement, Shape shape)
+{
+    addStmtToIRSB(walk->out, statement);
+    if (statement->tag == Ist_Put && statement->Ist.Put.offset == GUEST_OFFSET(RSP) &&
+        typeOfIRExpr(walk->in->tyenv, statement->Ist.Put.data) == Ity_I64) {
+        walk->stack_pointer = values_sum(&walk->values, statement->Ist.Put.data);
+        return True;
+    }
+    if (statement->tag != Ist_WrTmp)
+        return False;
+    const IRExpr *value = statement->Ist.WrTmp.data;
+    IRExpr *result = IRExpr_RdTmp(statement->Ist.WrTmp.tmp);
+    if (value->tag == Iex_Get && value->Iex.Get.offset == GUEST_OFFSET(RSP))
+        walk->stack_pointer = values_sum(&walk->values, result);
+    if (may_fault(value, shape)) {
+        if (typeOfIRExpr(walk->in->tyenv, value) == Ity_I128)
+            result = ir_assign(walk->out, IRExpr_Unop(Iop_128to64, result));
+        anchor_add(walk->out, &(Anchor){ANCHOR_KEEP, 0, value->tag != Iex_Load, result, NULL});
+    }
+    return False;
+}
+
+/* The statements [first, end) follow the instruction's mark. */
+static void anchor_instruction(Walk *walk, Addr pc, const Decoded *decoded, Int first, Int end)
+{
+    static Accesses accesses;
+    accesses_find(&accesses, walk->in, first, end, &walk->values, decoded);
+    anchor_captures(walk->out, pc);
+
+    Bool wrote_stack_pointer = False;
+    UInt next = 0;
+    for (Int i = first; i < end; i++) {
+        if (next < accesses.count && accesses.list[next].statement == i) {
+            Access *access = &accesses.list[next++];
+            if (access->address.term_count &&
+                sums_move_together(&access->address, &walk->stack_pointer))
+                access->anchor.flags |= STEP_NEAR_SP;
+            access_anchor(walk->out, access, &walk->values, decoded);
+        }
+        wrote_stack_pointer |= copy_statement(walk, walk->in->stmts[i], decoded->shape);
+    }
+    if (wrote_stack_pointer && decoded->shape == SHAPE_STACK_SWITCH) {
+        anchor_stack_switch(walk->out);
+        walk->switched_stack = True;
+    }
+}
+
+static Int next_instruction(const IRSB *block, Int from)
+{
+    while (from < block->stmts_used && block->stmts[from]->tag != Ist_IMark)
+        from++;
+    return from;
+}
+
+static void copy_statements(Walk *walk, Int first, Int end)
+{
+    for (Int i = first; i < end; i++)
+        addStmtToIRSB(walk->out, walk->in->stmts[i]);
+}
+
+IRSB *anchor_block(IRSB *in, Bool traced)
+{
+    Walk walk = {.in = in, .out = deepCopyIRSBExceptStmts(in)};
+    if (traced)
+        walk.values = values_of(in);
+
+    Int at = next_instruction(in, 0);
+    copy_statements(&walk, 0, at);
+    while (at < in->stmts_used) {
+        Int end = next_instruction(in, at + 1);
+        Addr pc = in->stmts[at]->Ist.IMark.addr;
+        UInt length = in->stmts[at]->Ist.IMark.len;
+        Decoded decoded = amd64_decode(pc, length);
+        copy_statements(&walk, at, traced ? at + 1 : end);
+        if (traced)
+            anchor_instruction(&walk, pc, &decoded, at + 1, end);
+        if (decoded.shape == SHAPE_MARKER) {
+            anchor_add(walk.out,
+                       &(Anchor){ANCHOR_MARKER, 0, decoded.marker_code, ir_word(0), NULL});
+            walk.out->next = ir_word(pc + length);
+            walk.out->jumpkind = Ijk_Yield; /* neither chased nor unrolled; undone later */
+            return walk.out;
+        }
+        at = end;
+    }
+    /* An exception's landing pops its address off the new stack before it jumps there. */
+    if (walk.switched_stack && in->jumpkind == Ijk_Boring && in->next->tag != Iex_Const)
+        anchor_stack_switch(walk.out);
+    return walk.out;
+}

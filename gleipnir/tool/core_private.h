@@ -1,0 +1,35 @@
+/* What the tool uses of Valgrind beyond its public headers. configure checks for each symbol here
+ * and in wrapped-symbols, which lists the functions whose callers the linker sends to us. */
+#ifndef GLEIPNIR_TOOL_CORE_PRIVATE_H
+#define GLEIPNIR_TOOL_CORE_PRIVATE_H
+
+#include "tool/core.h"
+
+/* Moves a descriptor to where the program can neither see nor close it. */
+extern Int VG_(safe_fd)(Int oldfd);
+extern void VG_(discard_translations)(Addr start, ULong range, const HChar *who);
+extern const HChar *VG_(strerror)(UWord errnum);
+extern UWord *VG_(client_auxv);
+extern VexControl vex_control;
+
+#define WRAPPER(name) WRAPPER_(__wrap_, name)
+#define WRAPPED(name) WRAPPER_(__real_, name)
+#define WRAPPER_(prefix, name) prefix##name
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names. */
+
+/* Flattens each basic block that VEX has decoded, before any constant is folded. */
+IRSB *WRAPPER(do_minimal_initial_iropt_BB)(IRSB *block);
+IRSB *WRAPPED(do_minimal_initial_iropt_BB)(IRSB *block);
+
+/* Called on a fatal signal, at exit, and once an exec can no longer fail. */
+void WRAPPER(vgPlain_nuke_all_threads_except)(ThreadId survivor, Int reason);
+void WRAPPED(vgPlain_nuke_all_threads_except)(ThreadId survivor, Int reason);
+
+/* The core's readers of DWARF line tables and variables. */
+void WRAPPER(vgModuleLocal_read_debuginfo_dwarf3)(void);
+void WRAPPER(vgModuleLocal_new_dwarf3_reader)(void);
+
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+#endif

@@ -1,0 +1,77 @@
+#include "tool/launch.h"
+
+#include "recorder/protocol.h"
+#include "tool/amd64.h"
+#include "tool/core_private.h"
+
+enum {
+    SOCK_CLOEXEC = 02000000
+};
+
+__attribute__((noreturn)) static void fail(const HChar *path, Long error)
+{
+    VG_(fmsg)("Gleipnir cannot start %s: %s.\n", path, VG_(strerror)(-error));
+    if (error == -VKI_ENOENT || error == -VKI_EACCES)
+        VG_(fmsg)("It belongs beside the tool. Install Gleipnir again, or correct VALGRIND_LIB.\n");
+    VG_(exit)(1);
+}
+
+void make_socket_pair(Int sockets[2])
+{
+    Long result = amd64_syscall(__NR_socketpair, VKI_AF_UNIX, VKI_SOCK_STREAM | SOCK_CLOEXEC, 0,
+                                (UWord)sockets);
+    if (result < 0)
+        fail(RECORDER_NAME, result);
+}
+
+/* The recorder finds the socket on its standard input. It reports a failed exec on `errors`. */
+static void become_recorder(const HChar *path, Int socket, Int errors)
+{
+    const HChar *arguments[] = {path, PROTOCOL_VERSION, NULL};
+    /* The program's LD_PRELOAD and LD_LIBRARY_PATH are not meant for us. */
+    const HChar *environment[] = {NULL};
+    amd64_syscall(__NR_setsid, 0, 0, 0, 0);
+    VG_(dup2)(socket, 0);
+    Long error = amd64_syscall(__NR_execve, (UWord)path, (UWord)arguments, (UWord)environment, 0);
+    VG_(write)(errors, &error, sizeof error);
+}
+
+/* A child with no exit signal sends no SIGCHLD; its own child is then adopted by init. */
+static void fork_twice(const HChar *path, Int socket, Int errors)
+{
+    Long child = amd64_syscall(__NR_clone, 0, 0, 0, 0);
+    if (child < 0)
+        fail(path, child);
+    if (child == 0) {
+        Long grandchild = amd64_syscall(__NR_fork, 0, 0, 0, 0);
+        if (grandchild == 0)
+            become_recorder(path, socket, errors);
+        else if (grandchild < 0)
+            VG_(write)(errors, &grandchild, sizeof grandchild);
+        amd64_syscall(__NR_exit, 0, 0, 0, 0);
+    }
+    VG_(waitpid)((Int)child, NULL, (Int)__VKI_WCLONE);
+}
+
+Int launch_recorder(void)
+{
+    HChar path[VKI_PATH_MAX];
+    VG_(snprintf)(path, sizeof path, "%s/%s", VG_(libdir), RECORDER_NAME);
+
+    /* Moved up at once: the program may have been started with 0, 1 or 2 closed. */
+    Int sockets[2];
+    Int errors[2];
+    make_socket_pair(sockets);
+    make_socket_pair(errors);
+    sockets[1] = VG_(safe_fd)(sockets[1]);
+    errors[1] = VG_(safe_fd)(errors[1]);
+    fork_twice(path, sockets[1], errors[1]);
+    VG_(close)(sockets[1]);
+    VG_(close)(errors[1]);
+
+    Long error;
+    if (VG_(read)(errors[0], &error, sizeof error) == sizeof error)
+        fail(path, error);
+    VG_(close)(errors[0]);
+    return sockets[0];
+}

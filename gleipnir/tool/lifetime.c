@@ -1,0 +1,96 @@
+#include "tool/lifetime.h"
+
+#include "tool/core_private.h"
+#include "tool/launch.h"
+#include "tool/options.h"
+#include "tool/ring.h"
+#include "tool/threads.h"
+#include "tool/tracing.h"
+
+static Int child_socket = -1; /* during a fork */
+static Bool in_exec;
+
+static void open_trace(Int socket, UInt forking_thread)
+{
+    HChar *path = VG_(expand_file_name)("--gleipnir-out-file", options.out_file);
+    OpenMessage open = {
+        .instructions = options.instructions,
+        .read_debug = options.read_debug,
+        .to_standard_output = options.to_standard_output,
+        .is_first_image = !forking_thread && !options.after_exec,
+        .pid = VG_(getpid)(),
+        .path_has_pid = VG_(strstr)(options.out_file, "%p") != NULL,
+    };
+    ring_connect(socket);
+    ring_send_with_text(MESSAGE_OPEN, &open, sizeof open, path);
+    RING_SEND(EVENT_START, StartEvent, open.pid, forking_thread, program_entry_point());
+    ring_ask();
+    VG_(free)(path);
+}
+
+void lifetime_begin(void)
+{
+    open_trace(launch_recorder(), 0);
+}
+
+void lifetime_end(void)
+{
+    ring_send(EVENT_END, NULL, 0);
+    ring_ask();
+}
+
+/* The recorder forks too, at this very point of the trace, so the child's inherits all it knows. */
+static void before_fork(ThreadId tid)
+{
+    (void)tid;
+    Int sockets[2];
+    make_socket_pair(sockets);
+    child_socket = sockets[0];
+    ring_send_descriptor(sockets[1]);
+    VG_(close)(sockets[1]);
+    ring_send(MESSAGE_PREPARE_CHILD, NULL, 0);
+    ring_flush();
+}
+
+static void in_child(ThreadId tid)
+{
+    open_trace(child_socket, thread_number(tid));
+    child_socket = -1;
+    threads_keep_only(tid);
+}
+
+static void before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt argument_count)
+{
+    (void)tid, (void)arguments, (void)argument_count;
+    in_exec = number == __NR_execve || number == __NR_execveat;
+}
+
+static void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt argument_count,
+                          SysRes result)
+{
+    (void)tid, (void)number, (void)arguments, (void)argument_count;
+    in_exec = False;
+    if (child_socket < 0)
+        return;
+    VG_(close)(child_socket);
+    child_socket = -1;
+    if (!sr_isError(result))
+        RING_SEND(EVENT_FORK, NumberEvent, sr_Res(result));
+}
+
+void WRAPPER(vgPlain_nuke_all_threads_except)(ThreadId survivor, Int reason)
+{
+    threads_cut_running_block(survivor);
+    WRAPPED(vgPlain_nuke_all_threads_except)(survivor, reason);
+    if (!in_exec)
+        return;
+    lifetime_end();
+    if (!options.after_exec)
+        VG_(addToXA)(VG_(args_for_valgrind), &(const HChar *){AFTER_EXEC_OPTION});
+}
+
+void lifetime_register(void)
+{
+    VG_(atfork)(before_fork, NULL, in_child);
+    VG_(needs_syscall_wrapper)(before_syscall, after_syscall);
+}

@@ -1,0 +1,47 @@
+#include "tool/mappings.h"
+
+#include "tool/captures.h"
+#include "tool/description.h"
+#include "tool/ring.h"
+
+static void forget_code(Addr start, SizeT size)
+{
+    if (size && captures_forget(start, size))
+        description_forget_all();
+}
+
+static void announce_code(Addr start, SizeT size, const NSegment *segment)
+{
+    const HChar *path = VG_(am_get_filename)(segment);
+    if (!path)
+        return;
+    forget_code(start, size);
+    MapCodeMessage head = {start, segment->offset + (start - segment->start)};
+    ring_send_with_text(MESSAGE_MAP_CODE, &head, sizeof head, path);
+    ring_ask();
+}
+
+static void mapped(Addr start, SizeT size, Bool readable, Bool writable, Bool executable,
+                   ULong debug_info)
+{
+    (void)readable, (void)writable, (void)debug_info;
+    const NSegment *segment = VG_(am_find_nsegment)(start);
+    if (!segment || segment->kind != SkFileC)
+        return;
+    RING_SEND(EVENT_MAP_FILE, RangeEvent, start, start + size);
+    if (executable)
+        announce_code(start, size, segment);
+}
+
+static void unmapped(Addr start, SizeT size)
+{
+    forget_code(start, size);
+    RING_SEND(EVENT_UNMAP, RangeEvent, start, start + size);
+}
+
+void mappings_register(void)
+{
+    VG_(track_new_mem_startup)(mapped);
+    VG_(track_new_mem_mmap)(mapped);
+    VG_(track_die_mem_munmap)(unmapped);
+}

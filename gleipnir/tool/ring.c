@@ -1,0 +1,205 @@
+#include "tool/ring.h"
+
+#include "tool/amd64.h"
+#include "tool/core_private.h"
+
+/* From the kernel's headers; Valgrind's copy leaves them out. */
+enum {
+    IPC_PRIVATE = 0,
+    IPC_RMID = 0,
+    SHM_REMAP = 040000
+};
+
+/* Small enough to stay in the first-level cache. */
+enum {
+    SCRATCH_BYTES = 8 * 1024
+};
+
+Ring *ring;
+static Int recorder_socket = -1;
+static Bool discarding;
+static ULong discarded_bytes;
+static Word64 scratch[(SCRATCH_BYTES + MAX_RECORD_BYTES) / sizeof(Word64) + 1];
+
+static void print_log(void)
+{
+    if (ring->log[0])
+        VG_(umsg)("%s", ring->log);
+    ring->log[0] = '\0';
+}
+
+__attribute__((noreturn)) static void die_without_recorder(void)
+{
+    if (!ring->log[0])
+        VG_(umsg)("Gleipnir: " RECORDER_NAME " has died, so the trace is cut short.\n");
+    print_log();
+    VG_(exit)(1);
+}
+
+/* A failure shows at the next wait. */
+static void send_bytes(const void *bytes, SizeT size, void *control, SizeT control_size)
+{
+    struct vki_iovec data = {(void *)bytes, size};
+    struct vki_msghdr message = {NULL, 0, &data, 1, control, control_size, 0};
+    while (amd64_syscall(__NR_sendmsg, recorder_socket, (UWord)&message, VKI_MSG_NOSIGNAL, 0) ==
+           -VKI_EINTR)
+        continue;
+}
+
+void ring_send_descriptor(Int descriptor)
+{
+    struct {
+        struct vki_cmsghdr header;
+        Int descriptor;
+    } control = {{sizeof(struct vki_cmsghdr) + sizeof(Int), VKI_SOL_SOCKET, VKI_SCM_RIGHTS},
+                 descriptor};
+    send_bytes("", 1, &control, sizeof control);
+}
+
+static void wait_until_pending_at_most(UInt segments)
+{
+    while (ring->tool.segments - ring->recorder.segments > segments) {
+        ring->tool.asleep = True;
+        if (ring->tool.segments - ring->recorder.segments <= segments)
+            break;
+        HChar bells[64];
+        Int count = VG_(read)(recorder_socket, bells, sizeof bells);
+        /* A recorder that has finished answers, then exits. */
+        if (count <= 0 && count != -VKI_EINTR && ring->tool.segments != ring->recorder.segments)
+            die_without_recorder();
+    }
+    ring->tool.asleep = False;
+}
+
+static Addr segment_start(void)
+{
+    return (Addr)ring->segments[ring->tool.segments % SEGMENT_COUNT];
+}
+
+static uint64_t *ring_cursor(void)
+{
+    return discarding ? &ring->parked_cursor : &ring->cursor;
+}
+
+static void set_limit(void)
+{
+    ring->limit = discarding ? (Addr)scratch + SCRATCH_BYTES
+                             : segment_start() + SEGMENT_BYTES - MAX_RECORD_BYTES;
+}
+
+void ring_flush(void)
+{
+    if (*ring_cursor() == segment_start())
+        return;
+    ring->lengths[ring->tool.segments % SEGMENT_COUNT] = *ring_cursor() - segment_start();
+    ring->tool.segments++;
+    if (ring->recorder.asleep) {
+        ring->recorder.asleep = False;
+        send_bytes("", 1, NULL, 0);
+    }
+    wait_until_pending_at_most(SEGMENT_COUNT - 1);
+    *ring_cursor() = segment_start();
+    set_limit();
+}
+
+const Answer *ring_ask(void)
+{
+    ring_flush();
+    wait_until_pending_at_most(0);
+    print_log();
+    return &ring->answer;
+}
+
+void ring_make_room(void)
+{
+    if (discarding) {
+        ring->cursor = (Addr)scratch;
+        discarded_bytes += SCRATCH_BYTES;
+    } else {
+        ring_flush();
+    }
+}
+
+void ring_set_discarding(Bool now)
+{
+    if (now == discarding)
+        return;
+    discarding = now;
+    if (now) {
+        ring->parked_cursor = ring->cursor;
+        discarded_bytes = 0;
+    }
+    __atomic_signal_fence(__ATOMIC_SEQ_CST); /* a SIGKILL may fall between any two stores */
+    ring->cursor = now ? (Addr)scratch : ring->parked_cursor;
+    set_limit();
+}
+
+ULong ring_discarded_bytes(void)
+{
+    return discarded_bytes;
+}
+
+void *ring_begin_event(UInt kind, SizeT size)
+{
+    UInt padded = event_padded_size(size);
+    tl_assert(sizeof(Event) + size <= SEGMENT_BYTES);
+    if (*ring_cursor() + sizeof(Event) + padded > segment_start() + SEGMENT_BYTES)
+        ring_flush();
+    Event *event = (Event *)*ring_cursor();
+    *event = (Event){0, kind, padded};
+    VG_(memset)((UChar *)(event + 1) + size, 0, padded - size);
+    return event + 1;
+}
+
+void ring_end_event(void)
+{
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    *ring_cursor() += sizeof(Event) + ((const Event *)*ring_cursor())->size;
+}
+
+void ring_send(UInt kind, const void *payload, SizeT size)
+{
+    VG_(memcpy)(ring_begin_event(kind, size), payload, size);
+    ring_end_event();
+}
+
+void ring_send_with_text(UInt kind, const void *head, SizeT head_size, const HChar *text)
+{
+    HChar *payload = ring_begin_event(kind, head_size + VG_(strlen)(text) + 1);
+    VG_(memcpy)(payload, head, head_size);
+    VG_(strcpy)(payload + head_size, text);
+    ring_end_event();
+}
+
+/* System V memory, unlike a mapped file, is not bound by the limit on file sizes. */
+static Int map_shared_memory(void)
+{
+    if (!ring)
+        ring = VG_(am_shadow_alloc)(sizeof *ring);
+    Long id = amd64_syscall(__NR_shmget, IPC_PRIVATE, sizeof *ring, 0600, 0);
+    Long result = id;
+    if (id >= 0) {
+        result = amd64_syscall(__NR_shmat, id, (UWord)ring, SHM_REMAP, 0);
+        amd64_syscall(__NR_shmctl, id, IPC_RMID, 0, 0);
+    }
+    if (result < 0) {
+        VG_(fmsg)
+        ("Gleipnir cannot get %lu bytes of shared memory: %s. See `ipcs -l`.\n", sizeof *ring,
+         VG_(strerror)(-result));
+        VG_(exit)(1);
+    }
+    return (Int)id;
+}
+
+void ring_connect(Int socket)
+{
+    if (recorder_socket >= 0)
+        VG_(close)(recorder_socket);
+    recorder_socket = VG_(safe_fd)(socket);
+    Int id = map_shared_memory();
+    ring->tool_address = (Addr)ring;
+    ring->cursor = (Addr)scratch;
+    *ring_cursor() = segment_start();
+    set_limit();
+    send_bytes(&id, sizeof id, NULL, 0);
+}

@@ -1,0 +1,124 @@
+/* Events: everything in a trace stream that is not the run of a block.
+ *
+ * A stream is a sequence of records (see code.h) and events. An event starts with a zero where a
+ * record has its exit id. The tool includes this file, so it uses no library.
+ */
+#ifndef GLEIPNIR_TRACE_EVENTS_H
+#define GLEIPNIR_TRACE_EVENTS_H
+
+#include "trace/code.h"
+
+/* Each kind's payload is named beside it. */
+typedef enum {
+    EVENT_START = 1,     /* StartEvent; in a forked child's stream, it ends the parent's state */
+    EVENT_END,           /* none */
+    EVENT_TRACING_OFF,   /* none: what the stacks hold is unknown until EVENT_FRAMES */
+    EVENT_FRAMES,        /* FramesEvent */
+    EVENT_CUT,           /* CutEvent */
+    EVENT_THREAD_CREATE, /* ThreadCreateEvent */
+    EVENT_THREAD_LAYOUT, /* ThreadLayoutEvent */
+    EVENT_THREAD_SWITCH, /* ThreadSwitchEvent */
+    EVENT_THREAD_EXIT,   /* NumberEvent: the thread */
+    EVENT_SIGNAL,        /* SignalEvent: a handler is about to run */
+    EVENT_SIGNAL_RETURN, /* SignalEvent */
+    EVENT_FORK,          /* NumberEvent: the child's pid */
+    EVENT_OBJECT,        /* NumberEvent: the row of an object that was loaded */
+    EVENT_MAP_FILE,      /* RangeEvent */
+    EVENT_UNMAP,         /* RangeEvent */
+    EVENT_MARK_TEXT,     /* text, ending in NUL */
+    EVENT_MARK_COUNT,    /* MarkCountEvent */
+    EVENT_KIND_COUNT,
+} EventKind;
+
+enum {
+    MAX_MARK_BYTES = 4096
+};
+
+typedef struct {
+    ExitId zero;
+    uint32_t kind;
+    uint32_t size; /* of the payload, a multiple of 4 */
+} Event;
+
+typedef struct {
+    uint32_t pid;
+    uint32_t forking_thread; /* its number in the parent, or 0; here it becomes thread 1 */
+    Word64 entry_point;
+} StartEvent;
+
+typedef struct {
+    uint32_t number;
+} NumberEvent;
+
+typedef struct {
+    Word64 start;
+    Word64 end;
+} RangeEvent;
+
+typedef struct {
+    Word64 cfa;
+    Word64 pc;
+    Word64 sp;
+    Word64 bp;
+    uint32_t instruction; /* the row for pc, filled in by the recorder */
+} UnwoundFrame;
+
+/* A thread's live frames, outermost first. A deep stack takes several events. */
+typedef struct {
+    uint32_t thread;
+    uint32_t continued;
+    Word64 sp;
+    UnwoundFrame frames[];
+} FramesEvent;
+
+/* A block that faulted at pc on its way to an exit. Words of later steps are meaningless. */
+typedef struct {
+    ExitId exit;
+    Word64 pc;
+    Word64 words[];
+} CutEvent;
+
+typedef struct {
+    uint32_t parent;
+    uint32_t child;
+} ThreadCreateEvent;
+
+typedef struct {
+    uint32_t thread;
+    Word64 stack_start; /* equal to stack_end if the stack's size is unknown */
+    Word64 stack_end;
+    Word64 thread_pointer;
+} ThreadLayoutEvent;
+
+typedef struct {
+    uint32_t thread;
+    uint32_t cpu;
+    Word64 nanoseconds; /* since the process started */
+} ThreadSwitchEvent;
+
+typedef struct {
+    uint32_t number;
+    Word64 sp;        /* where the handler starts, or where the interrupted code resumes */
+    RangeEvent stack; /* the alternate stack, if the handler moves to it */
+} SignalEvent;
+
+typedef struct {
+    uint32_t mark; /* 0 for A */
+    Word64 count;
+} MarkCountEvent;
+
+static inline const void *event_payload(const Event *event)
+{
+    return event + 1;
+}
+
+static inline uint32_t event_padded_size(uint64_t size)
+{
+    return (size + 3) & ~3U;
+}
+
+/* The length of the flexible array that ends a payload. */
+#define EVENT_ARRAY_LENGTH(event, Payload, array)                                                  \
+    (((event)->size - sizeof(Payload)) / sizeof(((Payload *)0)->array[0]))
+
+#endif

@@ -1,0 +1,105 @@
+/* The state of the traced process at one point of its trace: threads, stacks and mappings.
+ *
+ * Whoever reads a stream passes each event to process_apply(), and each step that moves the stack
+ * to process_step().
+ */
+#ifndef GLEIPNIR_TRACE_PROCESS_H
+#define GLEIPNIR_TRACE_PROCESS_H
+
+#include "trace/events.h"
+#include "trace/regions.h"
+#include "trace/stack.h"
+#include "trace/tables.h"
+
+/* The value of a region that is a mapped file but no object. */
+#define PLAIN_FILE UINT32_MAX
+
+enum {
+    RED_ZONE_BYTES = 128,
+    RETURN_ADDRESS_BYTES = 8
+};
+
+typedef struct {
+    uint32_t number;
+    uint64_t thread_pointer;
+    Stack *own_stack;
+    Stack *stack; /* the one it runs on */
+} Thread;
+
+typedef struct {
+    /* The running thread's stack, and copies from its top frame. */
+    Stack *stack;
+    uint64_t cfa;
+    uint64_t shape;
+
+    uint64_t epoch;        /* changes whenever an address may have moved to another segment */
+    uint64_t instructions; /* traced so far */
+    ExitId last_exit; /* taken by the running thread, or 0 if it has not run since `stopped_at` */
+    uint32_t stopped_at;
+
+    const Tables *tables;
+    uint32_t pid;
+    uint64_t entry_point;
+    uint32_t program;   /* the object that holds the entry point */
+    uint64_t tls_bytes; /* below each thread pointer */
+    Thread *running;
+    GHashTable *threads;     /* by number */
+    Regions *mappings;       /* to an object or PLAIN_FILE */
+    Regions *thread_data;    /* to a thread's number */
+    GTree *stacks;           /* a set, ordered by end */
+    GHashTable *left_stacks; /* those that have frames although no thread is on them */
+    GPtrArray *unused_stacks;
+} Process;
+
+Process *process_new(const Tables *tables);
+void process_free(Process *process);
+
+void process_apply(Process *process, const Event *event);
+
+static inline Thread *process_thread(const Process *process, uint32_t number)
+{
+    return g_hash_table_lookup(process->threads, GUINT_TO_POINTER(number));
+}
+
+/* The innermost stack that holds the address, or NULL. Narrows the extent. */
+Stack *process_stack_at(const Process *process, uint64_t address, Extent *extent);
+
+/* The running code has used this address as stack. */
+void process_reach(Process *process, uint64_t address);
+
+void process_switch_stack(Process *process, uint64_t sp, uint32_t instruction);
+
+static inline void process_note_top(Process *process)
+{
+    process->cfa = process->stack->top->cfa;
+    process->shape = process->stack->top->shape;
+}
+
+/* A call stores its return address at `address`; a return loads it from there. */
+static inline void process_return(Process *process, uint64_t address)
+{
+    const Stack *stack = process->stack;
+    if (G_UNLIKELY(address - stack->start >= stack->end - stack->start))
+        process_reach(process, address);
+    stack_unwind(process->stack, (address + RETURN_ADDRESS_BYTES) & INT64_MAX);
+    process_note_top(process);
+}
+
+static inline void process_call(Process *process, uint64_t address, uint32_t instruction)
+{
+    process_return(process, address);
+    stack_push(process->stack, (address + RETURN_ADDRESS_BYTES) & INT64_MAX, instruction);
+    process_note_top(process);
+}
+
+static inline bool step_moves_stack(const Step *step)
+{
+    return step->kind >= STEP_CAPTURE || step->flags & (STEP_CALL | STEP_RETURN);
+}
+
+void process_step(Process *process, const Step *step, uint64_t value);
+
+/* What part of its block a cut record completed. */
+Exit process_cut_exit(const Process *process, const CutEvent *cut);
+
+#endif
