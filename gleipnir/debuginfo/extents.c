@@ -42,7 +42,7 @@ void extents_sort(GArray *rows)
     if (is_sorted(rows))
         return;
     unsigned count = rows->len;
-    g_autofree Key *buffer = g_new(Key, 2 * (size_t)count);
+    g_autofree Key *buffer = g_new0(Key, 2 * (size_t)count);
     Key *keys = buffer;
     Key *spare = buffer + count;
     uint64_t varying_bits = 0;

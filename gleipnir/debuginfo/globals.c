@@ -62,15 +62,24 @@ static char *name_from_symbol(const Globals *globals, const Symbol *symbol, cons
     return symbol_name_of_variable(symbols_best_alias(globals->symbols, symbol, source_name)->name);
 }
 
+static bool has_plain_name(const char *symbol, const char *name)
+{
+    g_autofree char *qualified = symbol_name_of_variable(symbol);
+    if (!qualified || !g_str_has_suffix(qualified, name))
+        return false;
+    size_t scope_length = strlen(qualified) - strlen(name);
+    return !scope_length || qualified[scope_length - 1] == ':';
+}
+
 /* A local that holds a copy of a global, or a discarded variable, may claim the same address. */
 static bool describes_symbol(const Search *search, const Die *die)
 {
-    const char *name = die_linkage_name(die);
-    if (!name)
-        name = die_name(die);
-    for (const Symbol *alias = search->symbol; alias && name;
+    const char *linkage_name = die_linkage_name(die);
+    const char *name = die_name(die);
+    for (const Symbol *alias = search->symbol; alias;
          alias = symbols_next_alias(search->globals->symbols, alias))
-        if (strstr(alias->name, name))
+        if ((linkage_name && symbol_name_is(alias->name, linkage_name)) ||
+            (name && has_plain_name(alias->name, name)))
             return true;
     return false;
 }

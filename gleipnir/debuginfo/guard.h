@@ -1,4 +1,5 @@
-/* libdwarf 20210528 reads out of bounds on some damaged input. That must not end the run. */
+/* Contains a fault while DWARF is read, so that a bug that damaged input brings out in libdwarf
+ * does not end the run. */
 #ifndef GLEIPNIR_DEBUGINFO_GUARD_H
 #define GLEIPNIR_DEBUGINFO_GUARD_H
 

@@ -1,13 +1,8 @@
 #include "debuginfo/lines.h"
 
 #include "debuginfo/libdwarf-session.h"
+#include "debuginfo/line-program.h"
 #include "debuginfo/unit-map.h"
-
-typedef struct {
-    Extent extent;
-    uint32_t file;
-    uint32_t line;
-} LineRow;
 
 typedef struct {
     char *path;
@@ -16,6 +11,7 @@ typedef struct {
 
 struct LineTable {
     Unit *unit;
+    LineProgram program;
     GArray *files; /* SourceFile */
     GArray *rows;  /* LineRow; NULL until a line is asked for */
 };
@@ -35,16 +31,14 @@ static void read_files(LineTable *table)
     g_auto(Die) root = die_root(unit);
     char **paths = NULL;
     Dwarf_Signed count = 0;
-    if (die_value(&root, DW_AT_stmt_list).kind == VALUE_NONE ||
+    Value offset = die_value(&root, DW_AT_stmt_list);
+    if (offset.kind == VALUE_NONE ||
         !session_check(unit, dwarf_srcfiles(root.handle, &paths, &count, session_error(unit))))
         return;
 
-    /* Before version 5, which need not be the unit's version, files count from 1. */
-    unsigned offset_size = 0;
-    Cursor section = cursor_at(dwarf_file_read(unit->file, SECTION_LINE),
-                               die_value(&root, DW_AT_stmt_list).number);
-    Cursor header = cursor_record(&section, &offset_size);
-    g_array_set_size(table->files, cursor_unsigned(&header, 2) < 5);
+    table->program = line_program_at(dwarf_file_read(unit->file, SECTION_LINE), offset.number);
+    /* Before version 5, files count from 1. */
+    g_array_set_size(table->files, table->program.version < 5);
     const char *directory = die_value(&root, DW_AT_comp_dir).string;
     for (Dwarf_Signed i = 0; i < count; i++) {
         SourceFile file = {.path = g_strdup(without_repeated_directory(paths[i], directory))};
@@ -86,58 +80,12 @@ static SourceLine source_line(Reader *reader, LineTable *table, uint64_t index, 
     return (SourceLine){file->id, line};
 }
 
-static bool read_row(const Unit *unit, Dwarf_Line line, LineRow *row, Dwarf_Bool *ends_sequence)
-{
-    Dwarf_Error *error = session_error(unit);
-    Dwarf_Addr address = 0;
-    Dwarf_Unsigned file = 0;
-    Dwarf_Unsigned number = 0;
-    bool is_read = session_check(unit, dwarf_lineaddr(line, &address, error)) &&
-                   session_check(unit, dwarf_line_srcfileno(line, &file, error)) &&
-                   session_check(unit, dwarf_lineno(line, &number, error)) &&
-                   session_check(unit, dwarf_lineendsequence(line, ends_sequence, error));
-    *row = (LineRow){{address, address}, file, number};
-    return is_read;
-}
-
-static void add_rows(const Reader *reader, LineTable *table, Dwarf_Line *lines, Dwarf_Signed count)
-{
-    LineRow previous = {0};
-    LineRow row;
-    bool starts_sequence = true;
-    bool is_live = false;
-    Dwarf_Bool ends_sequence = false;
-    for (Dwarf_Signed i = 0; i < count && read_row(table->unit, lines[i], &row, &ends_sequence);
-         i++) {
-        previous.extent.end = row.extent.start;
-        if (starts_sequence)
-            is_live = extent_holds(reader->code, row.extent.start);
-        else if (is_live && !extent_is_empty(previous.extent))
-            g_array_append_val(table->rows, previous);
-        previous = row;
-        starts_sequence = ends_sequence;
-    }
-    extents_sort(table->rows);
-}
-
 static void read_rows(const Reader *reader, LineTable *table)
 {
-    Unit *unit = table->unit;
     table->rows = g_array_new(FALSE, FALSE, sizeof(LineRow));
-    g_auto(Die) root = die_root(unit);
-    Dwarf_Unsigned version = 0;
-    Dwarf_Small table_count = 0;
-    Dwarf_Line_Context context = NULL;
-    if (!root.handle || !table->files->len ||
-        !session_check(unit, dwarf_srclines_b(root.handle, &version, &table_count, &context,
-                                              session_error(unit))))
-        return;
-    Dwarf_Line *lines = NULL;
-    Dwarf_Signed count = 0;
-    if (session_check(
-            unit, dwarf_srclines_from_linecontext(context, &lines, &count, session_error(unit))))
-        add_rows(reader, table, lines, count);
-    dwarf_srclines_dealloc_b(context);
+    if (table->files->len && !line_program_run(&table->program, reader->code, table->rows))
+        notices_damage(reader->notices, "a line table is invalid");
+    extents_sort(table->rows);
 }
 
 SourceLine lines_find(Reader *reader, uint64_t pc)

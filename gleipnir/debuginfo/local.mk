@@ -30,6 +30,8 @@ debuginfo_sources = \
 	gleipnir/debuginfo/guard.h \
 	gleipnir/debuginfo/libdwarf-session.c \
 	gleipnir/debuginfo/libdwarf-session.h \
+	gleipnir/debuginfo/line-program.c \
+	gleipnir/debuginfo/line-program.h \
 	gleipnir/debuginfo/lines.c \
 	gleipnir/debuginfo/lines.h \
 	gleipnir/debuginfo/lists.c \

@@ -1,5 +1,6 @@
 #include "debuginfo/symbol-names.h"
 
+#include <fnmatch.h>
 #include <glib.h>
 #include <libiberty/demangle.h>
 #include <string.h>
@@ -67,33 +68,36 @@ char *symbol_name_of_function(const char *symbol)
 
 static bool is_made_up(const char *symbol)
 {
-    static const char *const prefixes[] = {
-        ".",
-        "_ZT",
-        "_ZG",
-        "CSWTCH.",
-        "DW.ref.",
-        "C.",
-        "A.",
-        "options.",
-        "switch.table.",
-        "jumptable.",
-        "__const.",
-        "__compound_literal.",
-        "_DYNAMIC",
+    /* gcc's constants have two numbers, where a function's static named A or C has one. */
+    static const char *const patterns[] = {
+        ".*",
+        "_ZT*",
+        "_ZG*",
+        "CSWTCH.*",
+        "DW.ref.*",
+        "switch.table.*",
+        "jumptable.*",
+        "__const.*",
+        "__compound_literal.*",
         "__dso_handle",
         "__abi_tag",
+        "_DYNAMIC",
         "_GLOBAL_OFFSET_TABLE_",
+        "[AC].[0-9]*.[0-9]*",
+        "options.[0-9]*.[0-9]*",
     };
-    for (unsigned i = 0; i < G_N_ELEMENTS(prefixes); i++)
-        if (g_str_has_prefix(symbol, prefixes[i]))
+    for (unsigned i = 0; i < G_N_ELEMENTS(patterns); i++)
+        if (fnmatch(patterns[i], symbol, 0) == 0)
             return true;
     return false;
 }
 
 char *symbol_name_of_variable(const char *symbol)
 {
-    if (is_made_up(symbol))
+    const char *private_suffix = strstr(symbol, ".lto_priv.");
+    g_autofree char *original =
+        g_strndup(symbol, private_suffix ? (size_t)(private_suffix - symbol) : strlen(symbol));
+    if (is_made_up(original))
         return NULL;
     g_autofree char *name = undecorated(symbol);
     /* A function's static is function.name from clang, and function()::name in C++. */

@@ -165,6 +165,14 @@ static bool read_byte_offset(const Die *die, uint64_t *offset)
     return operation == DW_OP_plus_uconst && !cursor.rest.size;
 }
 
+/* A class that is only declared, or a Fortran descriptor: it has no type row, but takes room. */
+static bool is_opaque_member(Context context, const Die *member)
+{
+    g_auto(Die) type = open_underlying(context, die_value(member, DW_AT_type).target, NULL);
+    return member->tag == DW_TAG_member &&
+           (has(&type, DW_AT_declaration) || has(&type, DW_AT_data_location));
+}
+
 static bool read_member(Context context, const Die *die, Member *member)
 {
     uint64_t offset = 0;
@@ -176,7 +184,7 @@ static bool read_member(Context context, const Die *die, Member *member)
     Type row = context.reader->tables->types.rows[type];
     /* An empty class shares its address with a member that does hold something. */
     bool is_empty = row.kind == TYPE_STRUCT && !row.member_count && row.size <= 1;
-    if (!type || is_empty)
+    if (is_empty || (!type && !is_opaque_member(context, die)))
         return false;
 
     *member = (Member){
@@ -200,6 +208,21 @@ static int compare_members(const void *left, const void *right)
     return (a->bit_offset > b->bit_offset) - (a->bit_offset < b->bit_offset);
 }
 
+/* Makes each opaque member a scalar that reaches to the next member, or to end. */
+static void fill_opaque_members(Context context, GArray *members, uint64_t end)
+{
+    for (unsigned i = members->len; i-- > 0;) {
+        Member *member = &g_array_index(members, Member, i);
+        uint64_t start = member->bit_offset / 8;
+        if (!member->type && start < end)
+            member->type =
+                add_type(context, (Type){.kind = TYPE_SCALAR, .size = end - start}, NULL);
+        if (!member->type)
+            g_array_remove_index(members, i);
+        end = start;
+    }
+}
+
 static uint32_t read_record(Context context, const Die *die, const char *name)
 {
     if (has(die, DW_AT_declaration))
@@ -208,13 +231,17 @@ static uint32_t read_record(Context context, const Die *die, const char *name)
     if (size > MAX_TYPE_SIZE)
         return 0;
 
+    bool has_base = false;
     g_autoptr(GArray) members = g_array_new(FALSE, FALSE, sizeof(Member));
     for (g_auto(Die) child = die_first_child(die); child.handle; die_advance(&child)) {
         Member member;
+        has_base |= child.tag == DW_TAG_inheritance;
         if (read_member(context, &child, &member) && member.bit_offset <= size * 8)
             g_array_append_val(members, member);
     }
     g_array_sort(members, compare_members);
+    /* Virtual bases lie after the last member. */
+    fill_opaque_members(context, members, has_base ? 0 : size);
 
     Tables *tables = context.reader->tables;
     Type record = {.kind = die->tag == DW_TAG_union_type ? TYPE_UNION : TYPE_STRUCT,

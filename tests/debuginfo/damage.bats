@@ -1,7 +1,8 @@
 #!/usr/bin/env bats
 # Damaged debug information costs names, never the run. FUZZ_SEEDS=5000 makes a longer search.
 
-load describe
+# shellcheck source=describe.bash
+source "$BATS_TEST_DIRNAME/describe.bash"
 
 fuzz() {
     for seed in $(seq "${FUZZ_SEEDS:-60}"); do
@@ -45,6 +46,12 @@ fuzz() {
     describe program
     expect_one_notice 'cyclic'
     expect_line '^static ring '
+}
+
+@test "a fault is contained inside the guard, and only there" {
+    run "$GLEIPNIR_BUILD/tests/debuginfo/fault"
+    [ "$output" = 'contained twice' ]
+    [ "$status" = $((128 + $(kill -l SEGV))) ]
 }
 
 @test "a file that is not ELF is refused" {

@@ -1,7 +1,8 @@
 #!/usr/bin/env bats
 # However the debug information is produced and stored, it gives what the program says of itself.
 
-load describe
+# shellcheck source=describe.bash
+source "$BATS_TEST_DIRNAME/describe.bash"
 
 check() {
     build "$@"

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 
-load describe
+# shellcheck source=describe.bash
+source "$BATS_TEST_DIRNAME/describe.bash"
 
 address_of() {
     nm "$1" | sed -n "s/^0*\([0-9a-f]*\) . $2\$/\1/p"
@@ -44,6 +45,36 @@ address_of() {
     expect_line '^function demo '
     expect_line "^static first $(address_of program shared_) 4 "
     expect_no_line '^field mesh::dynamic'
+}
+
+@test "lines of code that comes from a header" {
+    printf '\n\nint from_header(void) { return 1; }\n' >header.h
+    printf '#include "header.h"\nint main(void) { return from_header(); }\n' >main.c
+    for compiler in gcc clang; do
+        for version in 4 5; do
+            $compiler -gdwarf-$version -ffunction-sections main.c -o program
+            describe program
+            expect_line '^function from_header .*/header.h:3$'
+            expect_line '^function main .*/main.c:2$'
+        done
+    done
+}
+
+@test "a member whose class is described nowhere still has its name" {
+    cat >opaque.cpp <<'END'
+#include <string>
+struct { std::string text; long after; } holder;
+int main() { __builtin_printf("field holder.text 0 %zu\n", 8 * sizeof holder.text); }
+END
+    clang++ -g opaque.cpp -o program
+    expect_agreement
+}
+
+@test "a static that is named like one of gcc's constants" {
+    echo 'int main(void) { static volatile int A[3]; return A[1]; }' >matrix.c
+    gcc -g matrix.c -o program
+    describe program
+    expect_line '^field A\[0:3\] 0 32$'
 }
 
 @test "libc's functions and variables go by their public names" {
