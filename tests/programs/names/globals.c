@@ -57,7 +57,7 @@ void check_globals(void)
     EXPECT(constants[2], "G GS constants[2]");
     EXPECT(pointer, "G GV pointer");
     EXPECT(*pointer, "G");
-    EXPECT(colour, "G GV colour");
+    EXPECT_AT(unsigned, &colour, "G GV colour");
     EXPECT(twin[1], "G GS twin[1]");
     EXPECT(declared_first[4], "G GS declared_first[4]");
     first_counter();

@@ -106,18 +106,18 @@ NOINLINE static void lower_stack(int levels)
 /* These two run one after the other at the same addresses. */
 NOINLINE static void first_tenant(void)
 {
-    long first[2] = {0};
-    DECLARE(first);
+    long moved_out[2] = {0};
+    DECLARE(moved_out);
 
-    EXPECT(first[1], "S LS first[1]");
+    EXPECT(moved_out[1], "S LS moved_out[1]");
 }
 
 NOINLINE static void second_tenant(void)
 {
-    long second[2] = {0};
-    DECLARE(second);
+    long moved_in[2] = {0};
+    DECLARE(moved_in);
 
-    EXPECT(second[1], "S LS second[1]");
+    EXPECT(moved_in[1], "S LS moved_in[1]");
 }
 
 NOINLINE static void frame_links(void)
