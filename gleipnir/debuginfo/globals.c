@@ -6,6 +6,11 @@
 #include "debuginfo/types.h"
 #include "debuginfo/unit-map.h"
 
+enum {
+    /* About 10 ms of reading, once. */
+    MAX_BYTES_SEARCHED_FOR_DECLARATIONS = 1 << 20
+};
+
 typedef struct {
     Extent extent;
     uint32_t variable;
@@ -175,6 +180,20 @@ static bool try_declarations(const Search *search, Outline *outline)
     return false;
 }
 
+/* A program only declares its copy of a library's variable, which the library may touch first. */
+static bool try_first_units(const Search *search)
+{
+    GArray *units = search->reader->dwarf->units;
+    uint64_t searched = 0;
+    for (unsigned i = 0; i < units->len && searched < MAX_BYTES_SEARCHED_FOR_DECLARATIONS; i++) {
+        Unit *unit = unit_contents(&g_array_index(units, Unit, i));
+        searched += unit->bytes.size;
+        if (try_declarations(search, outline_of(search->reader, unit)))
+            return true;
+    }
+    return false;
+}
+
 static Unit *unit_of_code(Reader *reader, uint64_t pc)
 {
     return extent_holds(reader->code, pc) ? unit_map_find_code(reader->unit_map, pc, NULL) : NULL;
@@ -193,7 +212,9 @@ static bool describe_symbol(Search *search, uint64_t pc)
             return true;
     }
     return unit_map_find_data(reader->unit_map, search->globals->storage,
-                              search->symbol->extent.start, try_place, search);
+                              search->symbol->extent.start, try_place, search) ||
+           (search->symbol->is_global && !extent_holds(reader->code, pc) &&
+            try_first_units(search));
 }
 
 /* Only the unit of the code is searched. */
