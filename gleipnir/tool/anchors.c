@@ -8,34 +8,25 @@
 
 void anchor_add(IRSB *out, const Anchor *anchor)
 {
-    IRExpr *code =
-        ir_word(ANCHOR_TAG << 32 | anchor->kind << 24 | anchor->flags << 16 | anchor->size);
-    if (anchor->guard)
-        addStmtToIRSB(out, IRStmt_StoreG(Iend_LE, code, anchor->value, anchor->guard));
-    else
-        ir_store(out, code, anchor->value);
+    ULong code = ANCHOR_TAG << 32 | anchor->kind << 24 | anchor->flags << 16 | anchor->size;
+    IRExpr *value = anchor->value;
+    if (anchor->guard) {
+        code |= STEP_GUARDED << 16;
+        value = ir_assign(out, IRExpr_ITE(anchor->guard, value, ir_word(ABSENT_ADDRESS)));
+    }
+    ir_store(out, ir_word(code), value);
 }
 
 Bool anchor_read(const IRStmt *statement, Anchor *anchor)
 {
-    const IRExpr *address;
-    if (statement->tag == Ist_Store) {
-        address = statement->Ist.Store.addr;
-        anchor->value = statement->Ist.Store.data;
-        anchor->guard = NULL;
-    } else if (statement->tag == Ist_StoreG) {
-        address = statement->Ist.StoreG.details->addr;
-        anchor->value = statement->Ist.StoreG.details->data;
-        anchor->guard = statement->Ist.StoreG.details->guard;
-    } else {
+    if (statement->tag != Ist_Store)
         return False;
-    }
+    const IRExpr *address = statement->Ist.Store.addr;
     if (address->tag != Iex_Const || address->Iex.Const.con->Ico.U64 >> 32 != ANCHOR_TAG)
         return False;
     UInt code = address->Iex.Const.con->Ico.U64;
-    anchor->kind = code >> 24;
-    anchor->flags = code >> 16 & 0xff;
-    anchor->size = code & 0xffff;
+    *anchor =
+        (Anchor){code >> 24, code >> 16 & 0xff, code & 0xffff, statement->Ist.Store.data, NULL};
     return True;
 }
 

@@ -21,7 +21,7 @@ typedef struct {
     UInt flags;
     UInt size;
     IRExpr *value;
-    IRExpr *guard; /* NULL if there is none */
+    IRExpr *guard; /* or NULL; once anchored, it is part of the value, and a flag says so */
 } Anchor;
 
 void anchor_add(IRSB *out, const Anchor *anchor);

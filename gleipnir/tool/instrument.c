@@ -194,10 +194,8 @@ static void add_step(Builder *builder, const Anchor *anchor)
     prepare_for_fault(builder);
     builder->instruction_is_atomic |= (anchor->flags & STEP_ATOMIC) != 0;
 
-    if (anchor->guard) {
-        IRExpr *choice = IRExpr_ITE(anchor->guard, anchor->value, ir_word(ABSENT_ADDRESS));
-        step.flags |= STEP_GUARDED;
-        step.word = store_word(builder, ir_assign(builder->out, choice), (Sum){0});
+    if (anchor->flags & STEP_GUARDED) {
+        step.word = store_word(builder, anchor->value, (Sum){0});
     } else if (sum.term_count == 0) {
         step.offset = sum.offset;
     } else {

@@ -1,0 +1,7 @@
+unit_tests = tests/unit/digits_test tests/unit/labels_test tests/unit/regions_test
+check_PROGRAMS += $(unit_tests)
+EXTRA_DIST += tests/unit/unit.h
+
+# Each is built from the one file of its name.
+LDADD = libgleipnir-core.la $(CMOCKA_LIBS)
+AM_CPPFLAGS += $(CMOCKA_CFLAGS)
