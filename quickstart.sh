@@ -64,7 +64,7 @@ trace_example() {
 
     step "From the $(wc -l <$trace) lines of $trace"
     echo "op address size thread segment function kind name"
-    grep -F -e '[2]' -e ' gravity' -e ' MARK ' $trace | sed -n 1,12p
+    awk '/particles\[2\]/ { found = 1 } found && shown++ < 10' $trace
     step "The variables accessed most"
     awk '$8 && $1 != "X" { gsub(/\[[0-9]+\]/, "[]", $8); count[$8]++ }
         END { for (name in count) printf "%6d %s\n", count[name], name }' $trace |
