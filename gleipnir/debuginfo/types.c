@@ -187,8 +187,13 @@ static bool read_member(Context context, const Die *die, Member *member)
     if (is_empty || (!type && !is_opaque_member(context, die)))
         return false;
 
+    /* In a damaged file, a member with no name may have lost it. */
+    const char *name = die_name(die);
+    if (!name && die->tag == DW_TAG_member && context.reader->notices->given & 1U << TROUBLE_DAMAGE)
+        type = add_type(context, (Type){.kind = TYPE_SCALAR, .size = row.size}, NULL);
+
     *member = (Member){
-        .name = tables_intern(context.reader->tables, die_name(die)),
+        .name = tables_intern(context.reader->tables, name),
         .type = type,
         .bit_offset = die_constant(die, DW_AT_data_bit_offset, offset * 8),
         .bit_size = die_constant(die, DW_AT_bit_size, 0),

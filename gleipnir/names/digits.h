@@ -22,35 +22,22 @@ static inline char *put_hex(char *out, uint64_t value, unsigned width)
     return out + digits;
 }
 
-/* The eight digits of a value below 10^8, one to a byte, the leading one lowest. Each step splits
- * all lanes at once, dividing by multiplication. */
-static inline uint64_t eight_digits(uint32_t value)
-{
-    uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
-    uint64_t hundreds = fours * 10486 >> 20 & 0x7f0000007f;
-    uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
-    uint64_t tens = twos * 103 >> 10 & 0x000f000f000f000f;
-    return tens | (twos - tens * 10) << 8;
-}
+typedef struct {
+    char digits[3];
+    uint8_t length;
+} SmallNumber;
 
-#define DIGIT_ZEROS 0x3030303030303030
+/* 0 to 999. A look-up has a far shorter latency than any arithmetic. */
+extern const SmallNumber small_numbers[1000];
 
-static inline char *put_short_decimal(char *out, uint32_t value)
-{
-    uint64_t digits = eight_digits(value);
-    unsigned zeros = __builtin_ctzll(digits | 1ULL << 56) / 8;
-    digits = (digits | DIGIT_ZEROS) >> 8 * zeros;
-    memcpy(out, &digits, sizeof digits);
-    return out + 8 - zeros;
-}
-
-char *put_long_decimal(char *out, int64_t value);
+char *put_large_decimal(char *out, int64_t value);
 
 static inline char *put_decimal(char *out, int64_t value)
 {
-    if (__builtin_expect((uint64_t)value < 100000000, 1))
-        return put_short_decimal(out, value);
-    return put_long_decimal(out, value);
+    if ((uint64_t)value >= 1000)
+        return put_large_decimal(out, value);
+    memcpy(out, &small_numbers[value], sizeof(SmallNumber));
+    return out + small_numbers[value].length;
 }
 
 #endif

@@ -25,7 +25,7 @@ static size_t key_bytes(const LabelKey *key)
 static guint hash_key(const void *data)
 {
     const LabelKey *key = data;
-    guint hash = key->variable * 31 + key->path.offsets.start;
+    guint hash = key->variable * 31UL + key->path.offsets.start;
     for (uint32_t i = 0; i < key->path.part_count; i++)
         hash = hash * 1000003 + key->path.parts[i].member + key->path.parts[i].offsets.start;
     return hash;
@@ -74,7 +74,7 @@ static Label *spell_label(Labels *labels, const LabelKey *key)
     const Variable *variable = &tables->variables.rows[key->variable];
     const Path *path = &key->path;
     g_autoptr(GString) text = g_string_new(NULL);
-    IndexGap gaps[MAX_PATH_PARTS + 1];
+    size_t gaps[MAX_PATH_PARTS + 1];
     if (key->variable) {
         g_string_append(text, variable->storage == STORAGE_LOCAL ? " L" : " G");
         g_string_append(text, key->is_scalar ? "V " : "S ");
@@ -86,13 +86,13 @@ static Label *spell_label(Labels *labels, const LabelKey *key)
     uint32_t count = 0;
     for (uint32_t i = 0; i < path->part_count; i++)
         count += !path->parts[i].member;
-    gaps[count].position = text->len;
+    gaps[count] = text->len;
     size_t bytes = sizeof(Label) + count * sizeof(LabelArray) + text->len + TEXT_PADDING;
     Label *label = g_malloc0(bytes);
     labels->memory += bytes + key_bytes(key);
     *label = (Label){key->variable,
                      count,
-                     gaps[0].position,
+                     gaps[0],
                      path->offsets.start,
                      path->offsets.end - path->offsets.start,
                      memcpy(&label->arrays[count], text->str, text->len)};
@@ -110,8 +110,8 @@ static Label *spell_label(Labels *labels, const LabelKey *key)
             .stride = stride,
             .reciprocal = INT64_MAX / stride + 1,
             .lower_bound = array->lower_bound,
-            .printed_array = gaps[n].array,
-            .following_bytes = gaps[n + 1].position - gaps[n].position,
+            .is_printed_later = array->flags & TYPE_HAS_INNER_DIMENSION,
+            .following_bytes = gaps[n + 1] - gaps[n],
         };
         n++;
     }

@@ -20,9 +20,8 @@ typedef struct {
     uint64_t stride;
     uint64_t reciprocal; /* 2^63 / stride, rounded up */
     int64_t lower_bound;
-    /* The n-th gap in the text: whose index goes there, and how much text follows it. */
-    uint32_t printed_array;
-    uint32_t following_bytes;
+    bool is_printed_later;    /* Fortran's outer dimensions follow the inner ones */
+    uint32_t following_bytes; /* the text after the n-th index from the left */
 } LabelArray;
 
 typedef struct {
@@ -58,33 +57,40 @@ static inline char *put_padded(char *out, const char *text, size_t length)
     return out + length;
 }
 
-/* Returns NULL if the label does not fit the offset. */
-static inline char *label_put(char *out, const Label *label, uint64_t offset)
+static inline char *put_index(char *out, int64_t index, const char **text, const LabelArray **gap)
 {
-    int64_t indexes[MAX_PATH_PARTS];
-    for (uint32_t i = 0; i < label->array_count; i++) {
-        const LabelArray *array = &label->arrays[i];
+    out = put_padded(put_decimal(out, index), *text, (*gap)->following_bytes);
+    *text += (*gap)++->following_bytes;
+    return out;
+}
+
+/* Returns NULL if the label does not fit the offset. */
+G_ALWAYS_INLINE static inline char *label_put(char *out, const Label *label, uint64_t offset)
+{
+    int64_t waiting[MAX_PATH_PARTS];
+    unsigned waiting_count = 0;
+    const char *text = label->text + label->leading_bytes;
+    const LabelArray *gap = label->arrays;
+    out = put_padded(out, label->text, label->leading_bytes);
+    for (const LabelArray *array = gap, *end = gap + label->array_count; array < end; array++) {
         if (G_UNLIKELY(offset - array->start >= array->span))
             return NULL;
         offset -= array->origin;
         /* Exact for 31-bit operands, and several times faster than dividing. */
         uint64_t index = G_LIKELY((offset | array->stride) <= INT32_MAX)
-                             ? (uint64_t)((__uint128_t)array->reciprocal * (2 * offset) >> 64)
+                             ? (uint64_t)((__uint128_t)array->reciprocal * (offset + offset) >> 64)
                              : offset / array->stride;
         offset -= index * array->stride;
-        indexes[i] = (int64_t)(index + array->lower_bound);
+        index += array->lower_bound;
+        if (G_UNLIKELY(array->is_printed_later)) {
+            waiting[waiting_count++] = (int64_t)index;
+            continue;
+        }
+        out = put_index(out, (int64_t)index, &text, &gap);
+        while (G_UNLIKELY(waiting_count))
+            out = put_index(out, waiting[--waiting_count], &text, &gap);
     }
-    if (G_UNLIKELY(offset - label->start >= label->span))
-        return NULL;
-
-    const char *text = label->text + label->leading_bytes;
-    out = put_padded(out, label->text, label->leading_bytes);
-    for (uint32_t i = 0; i < label->array_count; i++) {
-        const LabelArray *gap = &label->arrays[i];
-        out = put_padded(put_decimal(out, indexes[gap->printed_array]), text, gap->following_bytes);
-        text += gap->following_bytes;
-    }
-    return out;
+    return G_LIKELY(offset - label->start < label->span) ? out : NULL;
 }
 
 #endif

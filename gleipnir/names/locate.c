@@ -88,7 +88,8 @@ static Extent place_extent(const Place *place, const Activation *activation, uin
     if (place->count_slot) {
         const CapturedValue *captured =
             stack_captured(activation->stack, activation->frame, function, place->count_slot);
-        if (!captured || __builtin_mul_overflow(size, captured->value + place->count_bias, &size))
+        if (!captured ||
+            __builtin_mul_overflow(size, (uint32_t)captured->value + place->count_bias, &size))
             return (Extent){0};
     }
     base += place->offset;

@@ -125,9 +125,9 @@ void path_find(Path *path, const Tables *tables, uint32_t type, uint64_t offset,
 
 void path_spell(const Path *path, const Tables *tables,
                 void (*append_name)(GString *, const char *), GString *text,
-                IndexGap gaps[MAX_PATH_PARTS])
+                size_t gaps[MAX_PATH_PARTS])
 {
-    uint32_t arrays = 0;
+
     for (uint32_t i = 0; i < path->part_count; i++) {
         const PathPart *part = &path->parts[i];
         bool is_fortran = tables->types.rows[part->type].flags & TYPE_FORTRAN;
@@ -143,9 +143,8 @@ void path_spell(const Path *path, const Tables *tables,
             rank++;
         for (uint32_t dimension = 0; dimension < rank; dimension++) {
             g_string_append_c(text, dimension ? ',' : is_fortran ? '(' : '[');
-            gaps[arrays + dimension] = (IndexGap){text->len, arrays + rank - 1 - dimension};
+            *gaps++ = text->len;
         }
         g_string_append_c(text, is_fortran ? ')' : ']');
-        arrays += rank;
     }
 }

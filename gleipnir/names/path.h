@@ -29,16 +29,10 @@ typedef struct {
 
 void path_find(Path *path, const Tables *tables, uint32_t type, uint64_t offset, uint32_t size);
 
-/* Where an index goes in a path's text. */
-typedef struct {
-    size_t position;
-    uint32_t array; /* counts the path's arrays from 0; Fortran prints them in reverse */
-} IndexGap;
-
-/* Appends the path without its indexes, passing each name through `append_name`. Fills in one gap
- * for each array, from left to right. */
+/* Appends the path without its indexes, passing each name through `append_name`. Notes where each
+ * index goes, from left to right. */
 void path_spell(const Path *path, const Tables *tables,
                 void (*append_name)(GString *, const char *), GString *text,
-                IndexGap gaps[MAX_PATH_PARTS]);
+                size_t gaps[MAX_PATH_PARTS]);
 
 #endif

@@ -59,6 +59,7 @@ static void in_child(ThreadId tid)
     threads_keep_only(tid);
 }
 
+/* NOLINTBEGIN(readability-non-const-parameter): Valgrind fixes these signatures. */
 static void before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt argument_count)
 {
     (void)tid, (void)arguments, (void)argument_count;
@@ -77,6 +78,8 @@ static void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt argu
     if (!sr_isError(result))
         RING_SEND(EVENT_FORK, NumberEvent, sr_Res(result));
 }
+
+/* NOLINTEND(readability-non-const-parameter) */
 
 void WRAPPER(vgPlain_nuke_all_threads_except)(ThreadId survivor, Int reason)
 {

@@ -15,7 +15,9 @@ enum {
     SCRATCH_BYTES = 8 * 1024
 };
 
-Ring *ring;
+/* Shared memory is mapped over this. */
+static Ring ring_pages;
+Ring *const ring = &ring_pages;
 static Int recorder_socket = -1;
 static Bool discarding;
 static ULong discarded_bytes;
@@ -174,8 +176,7 @@ void ring_send_with_text(UInt kind, const void *head, SizeT head_size, const HCh
 /* System V memory, unlike a mapped file, is not bound by the limit on file sizes. */
 static Int map_shared_memory(void)
 {
-    if (!ring)
-        ring = VG_(am_shadow_alloc)(sizeof *ring);
+
     Long id = amd64_syscall(__NR_shmget, IPC_PRIVATE, sizeof *ring, 0600, 0);
     Long result = id;
     if (id >= 0) {

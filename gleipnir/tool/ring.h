@@ -6,7 +6,7 @@
 #include "recorder/protocol.h"
 #include "tool/core.h"
 
-extern Ring *ring;
+extern Ring *const ring;
 
 /* Maps a fresh ring, always at the same address, and gives it to the recorder at the socket. */
 void ring_connect(Int socket);
@@ -18,7 +18,7 @@ void ring_send_descriptor(Int descriptor);
 void ring_make_room(void);
 
 /* While discarding, records go to a scratch area. Events still reach the recorder. */
-void ring_set_discarding(Bool discarding);
+void ring_set_discarding(Bool now);
 ULong ring_discarded_bytes(void);
 
 /* Returns the payload to fill in. */

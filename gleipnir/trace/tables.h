@@ -88,7 +88,7 @@ typedef struct {
     uint64_t pc_start;
     uint64_t pc_end;
     uint32_t base_slot;  /* offset counts from the value captured in this slot; 0: from the CFA */
-    uint32_t count_slot; /* if not 0, the size is size * (the value in this slot + count_bias) */
+    uint32_t count_slot; /* if not 0, the size is size * (this slot's low half + count_bias) */
     int64_t count_bias;
     int64_t offset;
     uint64_t size;
