@@ -120,14 +120,14 @@ static Label *spell_label(Labels *labels, const LabelKey *key)
 
 const Label *labels_find(Labels *labels, const Access *access)
 {
-    const Variable *variable = &labels->tables->variables.rows[access->identity.variable];
+    const Variable *variable = &labels->tables->variables.rows[access->variable];
     LabelKey key;
     memset(&key, 0, offsetof(LabelKey, path.parts));
-    key.variable = access->identity.variable;
-    path_find(&key.path, labels->tables, variable->type, access->offset, access->identity.size);
+    key.variable = access->variable;
+    path_find(&key.path, labels->tables, variable->type, access->offset, access->size);
     if (variable->type)
         key.is_scalar = labels->tables->types.rows[variable->type].kind == TYPE_SCALAR;
-    else if (key.variable && access->identity.size >= variable->size)
+    else if (key.variable && access->size >= variable->size)
         key.is_scalar = extent_narrow(&key.path.offsets, access->offset, 0, 1);
 
     Label *label = g_hash_table_lookup(labels->by_key, &key);

@@ -17,6 +17,18 @@ enum {
     MOVES_WITH_FRAME = 0x80
 };
 
+/* The end of an Access, which as a rule it shares with the next one from the same step. */
+typedef struct {
+    uint32_t step;
+    uint32_t variable;
+    uint32_t instance;
+    uint16_t size;
+    uint8_t kind;
+    char segment;
+} Identity;
+_Static_assert(offsetof(Access, site) + sizeof(Identity) == sizeof(Access), "they must match");
+_Static_assert((int)GLEIPNIR_INSTRUCTION == (int)STEP_INSTRUCTION, "they must match");
+
 typedef struct {
     _Alignas(64) Identity identity;
     uint64_t offset;
@@ -148,6 +160,12 @@ G_GNUC_NO_INLINE static uint64_t refresh(Replay *replay, Site *site, uint64_t ad
     return address - location.origin;
 }
 
+static inline void fill_access(Access *access, const Site *site, uint64_t address)
+{
+    access->address = address;
+    memcpy((char *)access + offsetof(Access, site), &site->identity, sizeof site->identity);
+}
+
 G_ALWAYS_INLINE static inline void name_access(Replay *replay, Site *site, uint64_t address,
                                                uint64_t cfa, Access *access)
 {
@@ -157,8 +175,7 @@ G_ALWAYS_INLINE static inline void name_access(Replay *replay, Site *site, uint6
         access->offset = inside + site->skipped;
     else
         access->offset = refresh(replay, site, address);
-    access->address = address;
-    access->identity = site->identity;
+    fill_access(access, site, address);
 }
 
 G_ALWAYS_INLINE static inline Access *run_route(Replay *replay, Route route, const Word64 *words,
@@ -179,7 +196,8 @@ G_ALWAYS_INLINE static inline Access *run_route(Replay *replay, Route route, con
             if (value != ABSENT_ADDRESS)
                 name_access(replay, site, value, cfa, out++);
         } else {
-            *out++ = (Access){value, 0, site->identity};
+            out->offset = 0;
+            fill_access(out++, site, value);
             if (site->action == DO_CALL)
                 process_call(process, value, step->instruction);
             else

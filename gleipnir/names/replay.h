@@ -2,24 +2,11 @@
 #ifndef GLEIPNIR_NAMES_REPLAY_H
 #define GLEIPNIR_NAMES_REPLAY_H
 
+#include "gleipnir_reader.h"
 #include "trace/process.h"
 #include "trace/sink.h"
 
-/* What an access shares with the next one from the same step, as a rule. */
-typedef struct {
-    uint32_t step;
-    uint32_t variable;
-    uint32_t unused;
-    uint16_t size;
-    uint8_t kind; /* a StepKind up to STEP_INSTRUCTION */
-    char segment;
-} Identity;
-
-typedef struct {
-    uint64_t address;
-    uint64_t offset; /* in the variable */
-    Identity identity;
-} Access;
+typedef gleipnir_access Access;
 
 /* A batch stays in the first-level cache. Its last block may go past the target. */
 enum {

@@ -51,21 +51,20 @@ G_GNUC_NO_INLINE static void spell_step(TextWriter *writer, StepText *step, cons
                                         uint32_t thread)
 {
     const Tables *tables = writer->tables;
-    const Identity *identity = &access->identity;
     uint32_t function =
-        tables->instructions.rows[tables->steps.rows[identity->step].instruction].function;
+        tables->instructions.rows[tables->steps.rows[access->site].instruction].function;
     StringId name = tables->functions.rows[function].name;
 
     char numbers[64] = " ";
-    char *end = put_decimal(numbers + 1, identity->size);
+    char *end = put_decimal(numbers + 1, access->size);
     *end++ = ' ';
     end = put_decimal(end, thread);
     GString *text =
         g_string_append_len(g_string_truncate(writer->scratch, 0), numbers, end - numbers);
-    g_string_append(text, identity->kind == STEP_INSTRUCTION ? " " : " ? ");
+    g_string_append(text, access->kind == STEP_INSTRUCTION ? " " : " ? ");
     step->segment_position = text->len - 2;
     append_escaped(text, name ? tables_string(tables, name) : "???");
-    if (identity->kind == STEP_INSTRUCTION)
+    if (access->kind == STEP_INSTRUCTION)
         step->segment_position = text->len;
 
     step->text = memcpy(g_realloc(step->text, text->len + TEXT_PADDING), text->str, text->len);
@@ -110,15 +109,15 @@ void text_write_accesses(TextWriter *writer, Output *output, uint32_t thread,
             out = output->cursor;
             limit = output->limit;
         }
-        StepText *step = &steps[access->identity.step];
+        StepText *step = &steps[access->site];
         if (G_UNLIKELY(step->thread != thread + 1))
             spell_step(writer, step, access, thread);
 
-        memcpy(out, kinds[access->identity.kind], 2);
+        memcpy(out, kinds[access->kind], 2);
         char *middle = put_hex(out + 2, access->address, ADDRESS_DIGITS);
         out = put_padded(middle, step->text, step->length);
-        middle[step->segment_position] = access->identity.segment;
-        char *end = G_LIKELY(step->label->variable == access->identity.variable)
+        middle[step->segment_position] = access->segment;
+        char *end = G_LIKELY(step->label->variable == access->variable)
                         ? label_put(out, step->label, access->offset)
                         : NULL;
         out = G_LIKELY(end) ? end : put_new_label(writer, out, step, access);

@@ -60,13 +60,13 @@ static void check_type(Tables *tables, Labels *labels, GRand *random)
                          .storage = STORAGE_STATIC,
                          .type = random_type(tables, random, 4)};
     const Type *type = &tables->types.rows[variable.type];
-    Access access = {.identity = {.variable = tables_add_variables(tables, &variable),
-                                  .size = 1U << random_below(random, 4)}};
+    Access access = {.variable = tables_add_variables(tables, &variable),
+                     .size = 1U << random_below(random, 4)};
     const Label *label = labels_find(labels, &access);
     for (int i = 0; i < 200; i++) {
         access.offset = random_below(random, type->size);
         g_autoptr(GString) expected = g_string_new(type->kind == TYPE_SCALAR ? " GV v" : " GS v");
-        model_path(expected, tables, variable.type, access.offset, access.identity.size);
+        model_path(expected, tables, variable.type, access.offset, access.size);
         char text[512];
         char *end = label_put(text, label, access.offset);
         if (!end) {
@@ -101,9 +101,9 @@ static void index_huge_arrays(void **state)
                       .element = tables_add_types(tables, &(Type){.size = stride})};
         Variable variable = {.name = tables_intern(tables, "v"),
                              .type = tables_add_types(tables, &array)};
-        Access access = {
-            .offset = random_magnitude(random) >> 28,
-            .identity = {.variable = tables_add_variables(tables, &variable), .size = 1}};
+        Access access = {.offset = random_magnitude(random) >> 28,
+                         .variable = tables_add_variables(tables, &variable),
+                         .size = 1};
         g_autofree char *expected =
             g_strdup_printf(" LS v[%" G_GUINT64_FORMAT "]\n", access.offset / stride);
         char text[128];

@@ -1,0 +1,58 @@
+/* A trace in one format, behind the reader. To add a format, implement this. */
+#ifndef GLEIPNIR_READER_SOURCE_H
+#define GLEIPNIR_READER_SOURCE_H
+
+#include "gleipnir_reader.h"
+#include "reader/input.h"
+#include "trace/tables.h"
+
+/* What a trace says about itself. Fields stay 0 if it does not say. */
+typedef struct {
+    const char *format; /* such as "binary" or "lackey" */
+    uint32_t version;
+    uint32_t pid;
+    const char *id;
+    const char *const *command; /* ends in NULL */
+    bool has_instructions;      /* for text, this turns true at the first one */
+    bool marks_its_end;         /* so that a trace without its end was cut short */
+    bool has_ended;             /* the end mark has been read */
+} TraceFacts;
+
+typedef struct Source Source;
+
+/* An access's `site` is a row of tables->steps and its `variable` a row of tables->variables. Rows
+ * may appear with any batch. */
+struct Source {
+    Tables *tables;
+    TraceFacts facts;
+    uint64_t instructions; /* up to the end of the last batch */
+    uint64_t stop;         /* see gleipnir_stop_at(); the reader sets it */
+
+    /* As gleipnir_read() and gleipnir_seek(). A trace that was cut short fails once, at its end. */
+    int (*read)(Source *source, gleipnir_batch *batch, GError **error);
+    bool (*seek)(Source *source, uint64_t instructions, GError **error);
+
+    /* The end of the access's text line, from the kind on, as in "GS cells[2].links[0]": escaped,
+     * and empty if there is no name. Lasts until the next call. */
+    const char *(*label)(Source *source, const gleipnir_access *access, size_t *length);
+
+    /* Stores the rows of instructions that made the calls, innermost first. May be NULL. */
+    size_t (*callers)(const Source *source, const gleipnir_access *access, uint32_t *calls,
+                      size_t capacity);
+
+    /* Set if names follow from the tables alone, so that names/text_writer.h can write them. */
+    bool has_typed_variables;
+
+    void (*free)(Source *source);
+};
+
+/* Each borrows the input, which the reader closes afterwards. */
+bool input_is_binary_trace(Input *input);
+Source *binary_source_new(Input *input, bool with_instructions, GError **error);
+Source *text_source_new(Input *input, bool with_instructions, GError **error);
+
+/* For the subcommands, which need more than the public interface. NULL if opening failed. */
+Source *reader_source(const gleipnir_reader *reader);
+Input *reader_input(const gleipnir_reader *reader);
+
+#endif
