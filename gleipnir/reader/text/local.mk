@@ -1,0 +1,2 @@
+reader_text_sources = \
+	gleipnir/reader/input.c
