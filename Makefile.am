@@ -8,7 +8,7 @@ project_cppflags = -D_GNU_SOURCE -I$(srcdir)/gleipnir -I$(srcdir)/include
 as_system_headers = $(patsubst -I%,-isystem %,$(1))
 
 # configure sets NAME_CFLAGS and NAME_LIBS for each.
-libraries = DEFLATE DWARF ELF GLIB IBERTY ZSTD ZYDIS
+libraries = ARCHIVE DEFLATE DWARF ELF GLIB IBERTY JANSSON ZSTD ZYDIS
 
 AM_CPPFLAGS = $(project_cppflags) \
 	$(call as_system_headers,$(foreach library,$(libraries),$($(library)_CFLAGS)))
@@ -19,21 +19,39 @@ check_PROGRAMS =
 CLEANFILES =
 EXTRA_DIST = docs examples make/in-tree.mk quickstart.sh scripts tests/install.bats
 
-include_HEADERS = include/gleipnir.h
+include_HEADERS = include/gleipnir.h include/gleipnir_reader.h
 
-include gleipnir/debuginfo/local.mk
+# Each program links only the parts, and so only the libraries, that it needs.
+noinst_LTLIBRARIES = libgleipnir-trace.la libgleipnir-debuginfo.la libgleipnir-reader.la
+
 include gleipnir/names/local.mk
 include gleipnir/trace/local.mk
-noinst_LTLIBRARIES = libgleipnir-core.la
-libgleipnir_core_la_SOURCES = $(debuginfo_sources) $(names_sources) $(trace_sources)
-libgleipnir_core_la_LIBADD = $(foreach library,$(libraries),$($(library)_LIBS))
-libgleipnir_core_la_DEPENDENCIES =
+libgleipnir_trace_la_SOURCES = $(names_sources) $(trace_sources)
+libgleipnir_trace_la_LIBADD = $(DEFLATE_LIBS) $(GLIB_LIBS) $(ZSTD_LIBS)
+
+include gleipnir/debuginfo/local.mk
+libgleipnir_debuginfo_la_SOURCES = $(debuginfo_sources)
+libgleipnir_debuginfo_la_LIBADD = $(DWARF_LIBS) $(ELF_LIBS) $(IBERTY_LIBS) $(ZYDIS_LIBS)
+
+include gleipnir/reader/local.mk
+include gleipnir/reader/text/local.mk
+libgleipnir_reader_la_SOURCES = $(reader_sources) $(reader_text_sources)
+libgleipnir_reader_la_LIBADD = libgleipnir-trace.la $(ARCHIVE_LIBS)
+
+# Everything, for test programs.
+check_LTLIBRARIES = libgleipnir-core.la
+libgleipnir_core_la_SOURCES =
+libgleipnir_core_la_LIBADD = libgleipnir-debuginfo.la libgleipnir-reader.la
+
+include make/library.mk
 
 # The build folder has the installed layout, so VALGRIND_LIB can point at it.
 include gleipnir/recorder/local.mk
 pkglibexec_PROGRAMS = libexec/gleipnir/gleipnir-recorder
 libexec_gleipnir_gleipnir_recorder_SOURCES = $(recorder_sources)
-libexec_gleipnir_gleipnir_recorder_LDADD = libgleipnir-core.la
+libexec_gleipnir_gleipnir_recorder_LDADD = libgleipnir-debuginfo.la libgleipnir-trace.la
+
+include gleipnir/cli/local.mk
 
 include gleipnir/tool/local.mk
 include make/tool.mk
@@ -42,6 +60,7 @@ include make/runtime.mk
 include bench/local.mk
 include tests/local.mk
 include tests/debuginfo/local.mk
+include tests/fuzz/local.mk
 if HAVE_CMOCKA
 include tests/unit/local.mk
 endif

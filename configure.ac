@@ -39,6 +39,8 @@ PKG_CHECK_MODULES([ZSTD], [libzstd], [], [GLEIPNIR_MISSING([libzstd], [libzstd-d
 PKG_CHECK_MODULES([DEFLATE], [libdeflate], [],
     [GLEIPNIR_CHECK_LIBRARY([DEFLATE], [libdeflate], [libdeflate-dev], [],
         [-ldeflate], [libdeflate.h], [libdeflate_alloc_decompressor()])])
+PKG_CHECK_MODULES([ARCHIVE], [libarchive], [], [GLEIPNIR_MISSING([libarchive], [libarchive-dev])])
+PKG_CHECK_MODULES([JANSSON], [jansson], [], [GLEIPNIR_MISSING([Jansson], [libjansson-dev])])
 GLEIPNIR_STOP_IF_MISSING
 
 GLEIPNIR_CHECK_VALGRIND_INTERNALS
@@ -46,5 +48,5 @@ GLEIPNIR_CHECK_VALGRIND_INTERNALS
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 
-AC_CONFIG_FILES([Makefile])
+AC_CONFIG_FILES([Makefile gleipnir.pc:make/gleipnir.pc.in])
 AC_OUTPUT

@@ -6,10 +6,11 @@ cd "$(dirname "$0")"
 
 readonly build_packages=(
     autoconf automake gcc libc6-dev libtool make pkgconf valgrind
-    libdeflate-dev libdwarf-dev libelf-dev libglib2.0-dev libiberty-dev libzstd-dev libzydis-dev
+    libarchive-dev libdeflate-dev libdwarf-dev libelf-dev libglib2.0-dev libiberty-dev
+    libjansson-dev libzstd-dev libzydis-dev
 )
 readonly check_packages=(
-    bats clang dwz g++ gfortran gzip libcmocka-dev lld mold python3 sqlite3
+    bats clang dwz g++ gfortran gzip libcmocka-dev lld mold python3 sqlite3 xz-utils zstd
     clang-format clang-tidy flake8 mypy shellcheck
 )
 
