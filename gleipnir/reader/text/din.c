@@ -123,12 +123,12 @@ ALWAYS_INLINE const char *parse_extended(Parser *parser, const char *line, gleip
 
 static Pause read_traditional(Parser *parser)
 {
-    return read_records_with(parser, parse_traditional, false);
+    return read_records_with(parser, parse_traditional, 16, false);
 }
 
 static Pause read_extended(Parser *parser)
 {
-    return read_records_with(parser, parse_extended, false);
+    return read_records_with(parser, parse_extended, 16, false);
 }
 
 /* Orders to the cache are no accesses, so they become events. */

@@ -126,7 +126,7 @@ ALWAYS_INLINE const char *parse_record(Parser *parser, const char *at, gleipnir_
 
 static Pause read_records(Parser *parser)
 {
-    return read_records_with(parser, parse_record, true);
+    return read_records_with(parser, parse_record, 64, true);
 }
 
 /* One space between fields, and capitals up to the keyword, which may follow a thread's number. */

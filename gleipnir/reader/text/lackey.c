@@ -37,7 +37,7 @@ ALWAYS_INLINE const char *parse_record(Parser *parser, const char *at, gleipnir_
 
 static Pause read_records(Parser *parser)
 {
-    return read_records_with(parser, parse_record, false);
+    return read_records_with(parser, parse_record, 16, false);
 }
 
 /* Output without a newline of its own has the next record stuck to its end. Returns that record,

@@ -117,12 +117,14 @@ ALWAYS_INLINE bool is_valid_size(uint64_t size)
     return size - 1 < UINT16_MAX;
 }
 
-/* Returns the next line, or NULL through reject(). It may be asked about the same line again. */
+/* Returns NULL through reject() if the line is no record. It may be asked about the same line
+ * again. */
 typedef const char *RecordParser(Parser *parser, const char *line, gleipnir_access *access,
                                  Span *label);
 
 /* The body of every read_records(), compiled with the format's RecordParser inside it. */
-ALWAYS_INLINE Pause read_records_with(Parser *parser, RecordParser *parse, bool has_threads)
+ALWAYS_INLINE Pause read_records_with(Parser *parser, RecordParser *parse, size_t usual_width,
+                                      bool has_threads)
 {
     const char *at = parser->at;
     const char *end = parser->end;
@@ -131,8 +133,9 @@ ALWAYS_INLINE Pause read_records_with(Parser *parser, RecordParser *parse, bool 
     uint64_t instructions = parser->instructions;
     Pause pause = PAUSE_OUT_OF_LINES;
     while (at < end) {
-        const char *next = parse(parser, at, &parser->accesses[count], &parser->labels[count]);
-        if (G_UNLIKELY(!next)) {
+        /* Found apart from the fields, so that the processor can start on the next line early. */
+        const char *next = next_line(at, usual_width);
+        if (G_UNLIKELY(!parse(parser, at, &parser->accesses[count], &parser->labels[count]))) {
             pause = PAUSE_OTHER_LINE;
             break;
         }

@@ -1,4 +1,4 @@
-/* The pieces of a line. A newline ends every line, and 16 readable bytes follow it.
+/* The pieces of a line. A newline ends every line, and 64 readable bytes follow it.
  *
  * Each take_ function moves *at past its piece, or returns false. Numbers and names are scanned 16
  * bytes at a time, because a loop over their bytes mispredicts its end on most lines.
@@ -70,6 +70,19 @@ ALWAYS_INLINE bool take_line_end(const char **at)
     }
     *at = end + 1;
     return true;
+}
+
+/* Looks at `width` bytes at a time: 16, 32 or 64. */
+ALWAYS_INLINE const char *next_line(const char *at, size_t width)
+{
+    for (;; at += width) {
+        uint64_t newlines = 0;
+#pragma GCC unroll 4
+        for (size_t i = 0; i < width; i += 16)
+            newlines |= (uint64_t)_mm_movemask_epi8(bytes_equal(load_16(at + i), '\n')) << i;
+        if (G_LIKELY(newlines))
+            return at + 1 + (unsigned)__builtin_ctzll(newlines);
+    }
 }
 
 /* The field is empty at the end of the line. */

@@ -67,22 +67,35 @@ ALWAYS_INLINE uint64_t mix(uint64_t a, uint64_t b)
     return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
+ALWAYS_INLINE bool same_bytes(__m128i a, __m128i b)
+{
+    return _mm_movemask_epi8(_mm_cmpeq_epi8(a, b)) == 0xffff;
+}
+
+ALWAYS_INLINE bool same_after_start(const char *text, Span name)
+{
+    for (size_t i = 16; i < name.length; i += 16) {
+        size_t at = MIN(i, name.length - 16);
+        if (!same_bytes(load_16(text + at), load_16(name.text + at)))
+            return false;
+    }
+    return true;
+}
+
 /* The key's slot, or the free one where it belongs. */
 ALWAYS_INLINE Symbol *symbols_slot(const Symbols *symbols, SymbolKey key, __m128i start)
 {
     Span name = key.name;
     uint64_t hash = mix(start[0] + key.address, start[1] + key.shape);
-    for (size_t i = 16; i < name.length; i += 8) {
-        uint64_t word;
-        memcpy(&word, name.text + MIN(i, name.length - 8), sizeof word);
-        hash = mix(hash, word);
+    for (size_t i = 16; i < name.length; i += 16) {
+        __m128i piece = load_16(name.text + MIN(i, name.length - 16));
+        hash = mix(hash + piece[0], piece[1]);
     }
     for (hash ^= hash >> 32;; hash++) {
         Symbol *slot = &symbols->slots[hash & symbols->mask];
         if (G_LIKELY(slot->address == key.address && slot->shape == key.shape &&
-                     slot->length == name.length &&
-                     _mm_movemask_epi8(_mm_cmpeq_epi8(slot->start, start)) == 0xffff &&
-                     (name.length <= 16 || !memcmp(slot->name, name.text, name.length))))
+                     slot->length == name.length && same_bytes(slot->start, start) &&
+                     same_after_start(slot->name, name)))
             return slot;
         if (!slot->row)
             return slot;
