@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-#include "debuginfo/cursor.h"
+#include "trace/cursor.h"
 
 /* DWARF numbers. */
 enum {

@@ -233,7 +233,7 @@ static uint32_t variable_at(DebugInfo *info, Storage storage, uint64_t address, 
 {
     if (!info->options.read_variables) {
         if (extent)
-            *extent = EVERYWHERE;
+            *extent = EXTENT_ALL;
         return 0;
     }
     Globals *globals = globals_of(info, storage);

@@ -5,8 +5,8 @@
 
 #include <elf.h>
 
-#include "debuginfo/cursor.h"
 #include "debuginfo/notices.h"
+#include "trace/cursor.h"
 
 typedef struct {
     const char *name;

@@ -4,13 +4,6 @@
 
 #include "debuginfo/debuginfo.h"
 
-#define EVERYWHERE ((Extent){0, UINT64_MAX})
-
-static inline bool extent_holds(Extent extent, uint64_t address)
-{
-    return extent.start <= address && address < extent.end;
-}
-
 static inline bool extent_is_empty(Extent extent)
 {
     return extent.start >= extent.end;

@@ -36,7 +36,7 @@ void globals_deinit(Globals *globals)
 
 static bool is_free(const Globals *globals, Extent extent)
 {
-    Extent gap = EVERYWHERE;
+    Extent gap = EXTENT_ALL;
     return !extent_is_empty(extent) && !extents_find(globals->known, extent.start, &gap) &&
            extent_contains(gap, extent);
 }
@@ -244,7 +244,7 @@ bool globals_need_dwarf(const Globals *globals, uint64_t address)
 uint32_t globals_find(Globals *globals, Reader *reader, uint64_t address, uint64_t pc,
                       Extent *extent)
 {
-    Extent around = EVERYWHERE;
+    Extent around = EXTENT_ALL;
     Search search = {globals, reader, symbols_find(globals->symbols, address, &around), address};
     if (globals_need_dwarf(globals, address)) {
         if (search.symbol) {

@@ -3,8 +3,8 @@
 #ifndef GLEIPNIR_DEBUGINFO_LINE_PROGRAM_H
 #define GLEIPNIR_DEBUGINFO_LINE_PROGRAM_H
 
-#include "debuginfo/cursor.h"
 #include "debuginfo/extents.h"
+#include "trace/cursor.h"
 
 typedef struct {
     unsigned version; /* need not be the unit's */

@@ -159,7 +159,7 @@ GArray *lists_read_ranges(const Die *die)
 GArray *lists_read_locations(Value location)
 {
     GArray *entries = g_array_new(FALSE, FALSE, sizeof(ListEntry));
-    ListEntry single = {EVERYWHERE, location.expression};
+    ListEntry single = {EXTENT_ALL, location.expression};
     if (location.kind == VALUE_EXPRESSION)
         g_array_append_val(entries, single);
     else

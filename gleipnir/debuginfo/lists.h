@@ -14,7 +14,7 @@ typedef struct {
 GArray *lists_read_ranges(const Die *die);
 
 /* The ListEntry rows of a location attribute. A single location gives one row that holds
- * EVERYWHERE. */
+ * EXTENT_ALL. */
 GArray *lists_read_locations(Value location);
 
 #endif

@@ -7,7 +7,6 @@ debuginfo_sources = \
 	gleipnir/debuginfo/cfi.h \
 	gleipnir/debuginfo/classes.c \
 	gleipnir/debuginfo/classes.h \
-	gleipnir/debuginfo/cursor.h \
 	gleipnir/debuginfo/debug-files.c \
 	gleipnir/debuginfo/debug-files.h \
 	gleipnir/debuginfo/debuginfo.c \

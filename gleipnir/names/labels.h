@@ -10,6 +10,7 @@
 /* Longer names are cut, so that a line always fits the output's slack. */
 enum {
     MAX_NAME_BYTES = 16 * 1024,
+    MAX_LABEL_BYTES = MAX_NAME_BYTES + 4096, /* with its indexes */
     TEXT_PADDING = 32
 };
 

@@ -8,8 +8,8 @@ enum {
 struct Locator {
     Process *process;
     const Tables *tables;
-    VariableFinder finder;
     GPtrArray *live_places; /* by instruction: a GArray of place ids, made on first use */
+    AddressMap map;
 };
 
 static void free_live_places(void *places)
@@ -20,9 +20,12 @@ static void free_live_places(void *places)
 
 Locator *locator_new(Process *process, VariableFinder finder)
 {
-    Locator *locator = g_new(Locator, 1);
-    *locator = (Locator){process, process->tables, finder,
-                         g_ptr_array_new_with_free_func(free_live_places)};
+    Locator *locator = g_new0(Locator, 1);
+    locator->process = process;
+    locator->tables = process->tables;
+    locator->live_places = g_ptr_array_new_with_free_func(free_live_places);
+    locator->map.process = process;
+    locator->map.finder = finder;
     return locator;
 }
 
@@ -165,37 +168,14 @@ static void locate_on_stack(Locator *locator, const Stack *stack, uint64_t addre
     }
 }
 
-static void locate_variable(Locator *locator, uint32_t object, bool thread_local, uint64_t base,
-                            uint64_t address, uint64_t pc, Location *location)
+static void locate_off_stack(Locator *locator, const Step *step, uint64_t address,
+                             Location *location)
 {
-    Extent extent;
-    location->variable = locator->finder.find(locator->finder.context, object, thread_local,
-                                              address - base, pc, &extent);
-    location->origin = base + locator->tables->variables.rows[location->variable].address;
-    extent_narrow(&location->extent, address, base + extent.start,
-                  base + MIN(extent.end, INT64_MAX));
-}
-
-static void locate_off_stack(Locator *locator, uint64_t address, uint64_t pc, Location *location)
-{
-    const Process *process = locator->process;
-    location->guard = &process->epoch;
-    location->segment = 'G';
-
-    uint32_t thread = regions_find(process->thread_data, address, &location->extent);
-    if (thread) {
-        /* The program's own block ends at the thread pointer. */
-        uint64_t end = process_thread(process, thread)->thread_pointer;
-        uint64_t start = end - locator->tables->objects.rows[process->program].tls_size;
-        if (extent_narrow(&location->extent, address, start, end))
-            locate_variable(locator, process->program, true, start, address, pc, location);
-        return;
-    }
-    uint32_t object = regions_find(process->mappings, address, &location->extent);
-    if (object && object != PLAIN_FILE)
-        locate_variable(locator, object, false, 0, address, pc, location);
-    else
-        location->segment = object ? 'M' : 'H';
+    const Mapped *mapped = address_map_find(&locator->map, address, step->instruction);
+    extent_narrow(&location->extent, address, mapped->extent.start, mapped->extent.end);
+    location->segment = mapped->segment;
+    location->variable = mapped->variable;
+    location->origin = mapped->origin;
 }
 
 Location locate(Locator *locator, const Step *step, uint64_t address)
@@ -219,8 +199,7 @@ Location locate(Locator *locator, const Step *step, uint64_t address)
         extent_narrow(&location.extent, address, beside_places.start, beside_places.end);
         locate_on_stack(locator, stack, address, &location);
     } else {
-        locate_off_stack(locator, address,
-                         locator->tables->instructions.rows[step->instruction].address, &location);
+        locate_off_stack(locator, step, address, &location);
     }
     return location;
 }

@@ -2,8 +2,7 @@
 #ifndef GLEIPNIR_NAMES_LOCATE_H
 #define GLEIPNIR_NAMES_LOCATE_H
 
-#include "trace/process.h"
-#include "trace/sink.h"
+#include "trace/address_map.h"
 
 typedef struct {
     char segment; /* S, G, H or M */

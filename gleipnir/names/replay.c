@@ -50,6 +50,14 @@ typedef struct {
     uint32_t instruction_count;
 } Route;
 
+/* The stack as it was before a step moved it, so that the move can be undone. */
+typedef struct {
+    const Access *first_after;
+    const Stack *stack;
+    uint32_t depth;
+    uint32_t next_call; /* of the slot that a push overwrites */
+} Move;
+
 struct Replay {
     Process *process;
     const Tables *tables;
@@ -57,19 +65,22 @@ struct Replay {
     bool with_instructions;
     GArray *routes; /* by exit */
     GPtrArray *site_arrays;
+    const Access *batch;
+    Move *next_move;
+    Move moves[BATCH_CAPACITY];
 };
 
 static const uint64_t never_changes;
 
 Replay *replay_new(Process *process, VariableFinder finder, bool with_instructions)
 {
-    Replay *replay = g_new(Replay, 1);
-    *replay = (Replay){process,
-                       process->tables,
-                       locator_new(process, finder),
-                       with_instructions,
-                       g_array_new(FALSE, TRUE, sizeof(Route)),
-                       g_ptr_array_new_with_free_func(g_aligned_free)};
+    Replay *replay = g_new0(Replay, 1);
+    replay->process = process;
+    replay->tables = process->tables;
+    replay->locator = locator_new(process, finder);
+    replay->with_instructions = with_instructions;
+    replay->routes = g_array_new(FALSE, TRUE, sizeof(Route));
+    replay->site_arrays = g_ptr_array_new_with_free_func(g_aligned_free);
     return replay;
 }
 
@@ -178,6 +189,13 @@ G_ALWAYS_INLINE static inline void name_access(Replay *replay, Site *site, uint6
     fill_access(access, site, address);
 }
 
+static inline void note_move(Replay *replay, const Access *first_after)
+{
+    const Stack *stack = replay->process->stack;
+    *replay->next_move++ = (Move){first_after, stack, stack->top - stack->frames,
+                                  stack->top < stack->last ? stack->top[1].call : 0};
+}
+
 G_ALWAYS_INLINE static inline Access *run_route(Replay *replay, Route route, const Word64 *words,
                                                 Access *out)
 {
@@ -191,6 +209,7 @@ G_ALWAYS_INLINE static inline Access *run_route(Replay *replay, Route route, con
         }
         const Step *step = &replay->tables->steps.rows[site->identity.step];
         if (site->action == DO_UNSEEN) {
+            note_move(replay, out);
             process_step(process, step, value);
         } else if (site->action == DO_GUARDED) {
             if (value != ABSENT_ADDRESS)
@@ -198,6 +217,7 @@ G_ALWAYS_INLINE static inline Access *run_route(Replay *replay, Route route, con
         } else {
             out->offset = 0;
             fill_access(out++, site, value);
+            note_move(replay, out);
             if (site->action == DO_CALL)
                 process_call(process, value, step->instruction);
             else
@@ -209,22 +229,30 @@ G_ALWAYS_INLINE static inline Access *run_route(Replay *replay, Route route, con
     return out;
 }
 
-static Route *routes_of(Replay *replay)
+/* Returns the routes. */
+static Route *begin_batch(Replay *replay, Batch *batch)
 {
+    batch->count = 0;
+    replay->batch = batch->accesses;
+    replay->next_move = replay->moves;
     if (replay->routes->len < replay->tables->exits.count)
         g_array_set_size(replay->routes, replay->tables->exits.count);
     return (Route *)replay->routes->data;
 }
 
-const uint8_t *replay_records(Replay *replay, const uint8_t *at, const uint8_t *end, Batch *batch)
+const uint8_t *replay_records(Replay *replay, const uint8_t *at, const uint8_t *end, uint64_t until,
+                              Batch *batch)
 {
-    const Route *routes = routes_of(replay);
+    const Route *routes = begin_batch(replay, batch);
     Access *out = batch->accesses;
     ExitId last = replay->process->last_exit;
     ExitId id;
-    while (at < end && out < batch->accesses + BATCH_TARGET && (id = *(const ExitId *)at)) {
+    while (at < end && out < batch->accesses + BATCH_TARGET &&
+           replay->next_move < replay->moves + BATCH_TARGET && (id = *(const ExitId *)at)) {
         if (G_UNLIKELY(!routes[id].sites))
             prepare_block(replay, id);
+        if (G_UNLIKELY(replay->process->instructions + routes[id].instruction_count > until))
+            break;
         out = run_route(replay, routes[id], (const Word64 *)(at + sizeof id), out);
         at += routes[id].record_bytes;
         last = id;
@@ -236,10 +264,10 @@ const uint8_t *replay_records(Replay *replay, const uint8_t *at, const uint8_t *
 
 void replay_event(Replay *replay, const Event *event, Batch *batch)
 {
-    batch->count = 0;
+    const Route *routes = begin_batch(replay, batch);
     if (event->kind == EVENT_CUT) {
         const CutEvent *cut = event_payload(event);
-        const Route *whole = &routes_of(replay)[cut->exit];
+        const Route *whole = &routes[cut->exit];
         if (!whole->sites)
             prepare_block(replay, cut->exit);
         Exit exit = process_cut_exit(replay->process, cut);
@@ -247,4 +275,22 @@ void replay_event(Replay *replay, const Event *event, Batch *batch)
         batch->count = run_route(replay, route, cut->words, batch->accesses) - batch->accesses;
     }
     process_apply(replay->process, event);
+}
+
+size_t replay_callers(const Replay *replay, size_t access, uint32_t *calls, size_t capacity)
+{
+    const Move *later = replay->moves;
+    while (later < replay->next_move && later->first_after <= replay->batch + access)
+        later++;
+    const Stack *stack = later < replay->next_move ? later->stack : replay->process->stack;
+    size_t depth = later < replay->next_move ? later->depth : (size_t)(stack->top - stack->frames);
+
+    size_t count = MIN(depth, capacity);
+    for (size_t i = 0; i < count; i++)
+        calls[i] = stack->frames[depth - i].call;
+    for (const Move *move = replay->next_move; move-- > later;)
+        if (move->stack == stack && move->depth < depth && depth - move->depth - 1 < count)
+            calls[depth - move->depth - 1] = move->next_call;
+    /* The outermost frame's caller may be unknown. */
+    return count - (count && count == depth && !calls[count - 1]);
 }

@@ -3,8 +3,7 @@
 #define GLEIPNIR_NAMES_REPLAY_H
 
 #include "gleipnir_reader.h"
-#include "trace/process.h"
-#include "trace/sink.h"
+#include "trace/address_map.h"
 
 typedef gleipnir_access Access;
 
@@ -25,10 +24,16 @@ typedef struct Replay Replay;
 Replay *replay_new(Process *process, VariableFinder finder, bool with_instructions);
 void replay_free(Replay *replay);
 
-/* Fills the batch from the records up to the next event or `end`. Returns where it stopped. */
-const uint8_t *replay_records(Replay *replay, const uint8_t *at, const uint8_t *end, Batch *batch);
+/* Fills the batch from the records up to the next event or `end`, short of any that would take the
+ * process past `until` instructions. Returns where it stopped. */
+const uint8_t *replay_records(Replay *replay, const uint8_t *at, const uint8_t *end, uint64_t until,
+                              Batch *batch);
 
 /* Applies the event to the process. The batch gets the accesses of a cut block. */
 void replay_event(Replay *replay, const Event *event, Batch *batch);
+
+/* Stores the calls that led to the n-th access of the last batch, innermost first, as rows of
+ * instructions. Returns how many it stored. */
+size_t replay_callers(const Replay *replay, size_t access, uint32_t *calls, size_t capacity);
 
 #endif

@@ -159,12 +159,9 @@ static bool spell_event(GString *line, const Process *process, const Event *even
     }
 }
 
-void text_write_event(Output *output, const Process *process, const Event *event)
+bool text_spell_event(GString *line, const Process *process, const Event *event)
 {
-    g_autoptr(GString) line = g_string_new(NULL);
-    if (spell_event(line, process, event))
+    if (spell_event(g_string_truncate(line, 0), process, event))
         g_string_append_printf(line, " at %" PRIu64, process->instructions);
-    if (line->len)
-        g_string_append_c(line, '\n');
-    output_write(output, line->str, line->len);
+    return line->len;
 }

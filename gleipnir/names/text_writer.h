@@ -3,6 +3,7 @@
 #define GLEIPNIR_NAMES_TEXT_WRITER_H
 
 #include "names/replay.h"
+#include "trace/output.h"
 
 typedef struct TextWriter TextWriter;
 
@@ -12,7 +13,8 @@ void text_writer_free(TextWriter *writer);
 void text_write_accesses(TextWriter *writer, Output *output, uint32_t thread,
                          const Access *accesses, size_t count);
 
-/* Writes nothing for an event that has no line. The process has already applied the event. */
-void text_write_event(Output *output, const Process *process, const Event *event);
+/* Sets the line, without its newline, and returns whether the event has one. The process has
+ * already applied the event. */
+bool text_spell_event(GString *line, const Process *process, const Event *event);
 
 #endif

@@ -11,11 +11,14 @@
 #include "recorder/program.h"
 #include "recorder/text_sink.h"
 #include "recorder/trace_file.h"
+#include "trace/binary/writer.h"
 
 typedef struct {
     Link link;
     Program *program;
     Sink *sink;
+    Output *output;
+    GPtrArray *command;
     bool has_ended;
 } Recorder;
 
@@ -38,25 +41,35 @@ static void pass_on_notice(void *link, const char *message)
     link_say(link, "%s", message);
 }
 
+static void make_sink(Recorder *recorder, const OpenMessage *request)
+{
+    DebugOptions options = {tables_new(), request->read_debug, pass_on_notice, &recorder->link};
+    recorder->program = program_new(&options, request->binary);
+    VariableFinder finder = program_variable_finder(recorder->program);
+    g_ptr_array_add(recorder->command, NULL);
+    recorder->sink =
+        request->binary
+            ? binary_sink_new(options.tables, finder, (const char *const *)recorder->command->pdata)
+            : text_sink_new(options.tables, finder, request->instructions);
+}
+
 static void open_trace(Recorder *recorder, const OpenMessage *request)
 {
     g_autoptr(GError) error = NULL;
-    Output *output = trace_file_open(request, !recorder->sink, &error);
-    if (!output)
+    recorder->output = trace_file_open(request, !recorder->sink, &error);
+    if (!recorder->output)
         fail(recorder, error);
-    if (!recorder->sink) {
-        DebugOptions options = {tables_new(), request->read_debug, pass_on_notice, &recorder->link};
-        recorder->program = program_new(&options);
-        recorder->sink = text_sink_new(options.tables, program_variable_finder(recorder->program),
-                                       request->instructions);
-    }
-    recorder->sink->output = output;
+    if (!recorder->sink)
+        make_sink(recorder, request);
+    recorder->sink->begin(recorder->sink, recorder->output, request->pid);
 }
 
 static void close_trace(Recorder *recorder)
 {
     g_autoptr(GError) error = NULL;
-    if (!output_close(recorder->sink->output, &error))
+    if (recorder->sink->finish)
+        recorder->sink->finish(recorder->sink);
+    if (!output_close(recorder->output, &error))
         fail(recorder, error);
     recorder->has_ended = true;
 }
@@ -69,7 +82,7 @@ static Outcome fork_for_child(Recorder *recorder)
         close(socket);
         return GO_ON;
     }
-    g_clear_pointer(&recorder->sink->output, output_abandon);
+    g_clear_pointer(&recorder->output, output_abandon);
     /* No ring comes if the program's fork has failed. */
     if (!link_connect(&recorder->link, socket))
         _exit(EXIT_SUCCESS);
@@ -94,6 +107,9 @@ static Outcome handle_message(Recorder *recorder, const Event *message)
     case MESSAGE_OPEN:
         open_trace(recorder, payload);
         return ANSWER;
+    case MESSAGE_ARGUMENT:
+        g_ptr_array_add(recorder->command, g_strdup(payload));
+        return GO_ON;
     case MESSAGE_BLOCK:
         program_add_block(recorder->program, payload);
         return GO_ON;
@@ -149,7 +165,7 @@ static void drain_segment(Recorder *recorder, const uint8_t *at, const uint8_t *
         is_answer |= outcome == ANSWER;
     }
     g_autoptr(GError) error = NULL;
-    if (!recorder->has_ended && !output_check(recorder->sink->output, &error))
+    if (!recorder->has_ended && recorder->output && !output_check(recorder->output, &error))
         fail(recorder, error);
     link_release_segment(&recorder->link, is_answer);
 }
@@ -167,6 +183,7 @@ int main(int argc, char **argv)
     (void)signal(SIGCHLD, SIG_IGN);
 
     static Recorder recorder;
+    recorder.command = g_ptr_array_new();
     if (!link_connect(&recorder.link, STDIN_FILENO)) {
         g_printerr("%s: cannot attach the tool's shared memory: %s.\n", argv[0], g_strerror(errno));
         return EXIT_FAILURE;
@@ -175,7 +192,7 @@ int main(int argc, char **argv)
     const uint8_t *end;
     while (!recorder.has_ended && link_next_segment(&recorder.link, &start, &end))
         drain_segment(&recorder, start, end);
-    if (!recorder.has_ended && recorder.sink && recorder.sink->output)
+    if (!recorder.has_ended && recorder.output)
         close_trace(&recorder);
     return EXIT_SUCCESS;
 }

@@ -11,12 +11,14 @@ struct Program {
     GHashTable *unwound_pcs; /* to instructions */
     uint64_t entry_point;
     bool checked_for_dwarf;
+    bool with_source_lines;
 };
 
-Program *program_new(const DebugOptions *options)
+Program *program_new(const DebugOptions *options, bool with_source_lines)
 {
     Program *program = g_new0(Program, 1);
     program->options = *options;
+    program->with_source_lines = with_source_lines;
     program->tables = options->tables;
     program->loaded = regions_new();
     program->debug_infos = g_ptr_array_new();
@@ -127,6 +129,8 @@ static uint32_t add_instruction(Program *program, const BlockInstruction *code)
     DebugInfo *info = debug_info_at(program, code->address, &EXTENT_ALL);
     if (info)
         instruction.function = debuginfo_function_at(info, code->address, &EXTENT_ALL);
+    if (info && program->with_source_lines)
+        instruction.source = debuginfo_line_at(info, code->address);
     return tables_add_instructions(program->tables, &instruction);
 }
 

@@ -4,11 +4,11 @@
 
 #include "debuginfo/debuginfo.h"
 #include "recorder/protocol.h"
-#include "trace/sink.h"
+#include "trace/address_map.h"
 
 typedef struct Program Program;
 
-Program *program_new(const DebugOptions *options);
+Program *program_new(const DebugOptions *options, bool with_source_lines);
 void program_set_entry_point(Program *program, uint64_t address);
 
 /* Returns the new object, or 0 if the mapping is none or belongs to a known one. */

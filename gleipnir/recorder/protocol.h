@@ -29,6 +29,7 @@ enum {
 
 typedef enum {
     MESSAGE_OPEN = 0x100,  /* OpenMessage; a question */
+    MESSAGE_ARGUMENT,      /* text: the next word of the command, before the first MESSAGE_OPEN */
     MESSAGE_BLOCK,         /* BlockMessage */
     MESSAGE_MAP_CODE,      /* MapCodeMessage; a question, so that the file is still there */
     MESSAGE_ASK_CAPTURES,  /* AddressMessage; answered in Answer.function */
@@ -37,6 +38,7 @@ typedef enum {
 } MessageKind;
 
 typedef struct {
+    uint32_t binary;
     uint32_t instructions;
     uint32_t read_debug;
     uint32_t to_standard_output;

@@ -4,22 +4,30 @@
 
 typedef struct {
     Sink sink;
+    Output *output;
+    GString *line;
     Process *process;
     Replay *replay;
     TextWriter *writer;
     Batch batch;
 } TextSink;
 
+static void begin(Sink *sink, Output *output, uint32_t pid)
+{
+    (void)pid;
+    ((TextSink *)sink)->output = output;
+}
+
 static void write_batch(TextSink *text)
 {
-    text_write_accesses(text->writer, text->sink.output, text->process->running->number,
+    text_write_accesses(text->writer, text->output, text->process->running->number,
                         text->batch.accesses, text->batch.count);
 }
 
 static const uint8_t *write_records(Sink *sink, const uint8_t *at, const uint8_t *end)
 {
     TextSink *text = (TextSink *)sink;
-    at = replay_records(text->replay, at, end, &text->batch);
+    at = replay_records(text->replay, at, end, UINT64_MAX, &text->batch);
     write_batch(text);
     return at;
 }
@@ -29,13 +37,17 @@ static void write_event(Sink *sink, const Event *event)
     TextSink *text = (TextSink *)sink;
     replay_event(text->replay, event, &text->batch);
     write_batch(text);
-    text_write_event(sink->output, text->process, event);
+    if (text_spell_event(text->line, text->process, event)) {
+        g_string_append_c(text->line, '\n');
+        output_write(text->output, text->line->str, text->line->len);
+    }
 }
 
 Sink *text_sink_new(const Tables *tables, VariableFinder finder, bool with_instructions)
 {
     TextSink *text = g_new0(TextSink, 1);
-    text->sink = (Sink){.records = write_records, .event = write_event};
+    text->sink = (Sink){begin, write_records, write_event, NULL};
+    text->line = g_string_new(NULL);
     text->process = process_new(tables);
     text->replay = replay_new(text->process, finder, with_instructions);
     text->writer = text_writer_new(tables);

@@ -9,7 +9,7 @@ typedef struct {
 
 static VgHashTable *sent_blocks;
 static ExitId next_exit = 1;
-static UInt most_words;
+static UInt most_words = 1;
 
 void description_add_instruction(Description *description, Addr address, UInt length, UInt flags)
 {

@@ -28,8 +28,9 @@ void make_socket_pair(Int sockets[2])
 static void become_recorder(const HChar *path, Int socket, Int errors)
 {
     const HChar *arguments[] = {path, PROTOCOL_VERSION, NULL};
-    /* The program's LD_PRELOAD and LD_LIBRARY_PATH are not meant for us. */
-    const HChar *environment[] = {NULL};
+    /* The program's LD_PRELOAD and LD_LIBRARY_PATH are not meant for us. GLib's own allocator has
+     * locks that a fork could leave held. */
+    const HChar *environment[] = {"G_SLICE=always-malloc", NULL};
     amd64_syscall(__NR_setsid, 0, 0, 0, 0);
     VG_(dup2)(socket, 0);
     Long error = amd64_syscall(__NR_execve, (UWord)path, (UWord)arguments, (UWord)environment, 0);

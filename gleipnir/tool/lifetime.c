@@ -10,10 +10,11 @@
 static Int child_socket = -1; /* during a fork */
 static Bool in_exec;
 
-static void open_trace(Int socket, UInt forking_thread)
+static void open_trace(UInt forking_thread)
 {
     HChar *path = VG_(expand_file_name)("--gleipnir-out-file", options.out_file);
     OpenMessage open = {
+        .binary = options.binary,
         .instructions = options.instructions,
         .read_debug = options.read_debug,
         .to_standard_output = options.to_standard_output,
@@ -21,7 +22,7 @@ static void open_trace(Int socket, UInt forking_thread)
         .pid = VG_(getpid)(),
         .path_has_pid = VG_(strstr)(options.out_file, "%p") != NULL,
     };
-    ring_connect(socket);
+
     ring_send_with_text(MESSAGE_OPEN, &open, sizeof open, path);
     RING_SEND(EVENT_START, StartEvent, open.pid, forking_thread, program_entry_point());
     ring_ask();
@@ -30,7 +31,12 @@ static void open_trace(Int socket, UInt forking_thread)
 
 void lifetime_begin(void)
 {
-    open_trace(launch_recorder(), 0);
+    ring_connect(launch_recorder());
+    ring_send_with_text(MESSAGE_ARGUMENT, NULL, 0, VG_(args_the_exename));
+    for (Word i = 0; i < VG_(sizeXA)(VG_(args_for_client)); i++)
+        ring_send_with_text(MESSAGE_ARGUMENT, NULL, 0,
+                            *(HChar **)VG_(indexXA)(VG_(args_for_client), i));
+    open_trace(0);
 }
 
 void lifetime_end(void)
@@ -54,7 +60,8 @@ static void before_fork(ThreadId tid)
 
 static void in_child(ThreadId tid)
 {
-    open_trace(child_socket, thread_number(tid));
+    ring_connect(child_socket);
+    open_trace(thread_number(tid));
     child_socket = -1;
     threads_keep_only(tid);
 }

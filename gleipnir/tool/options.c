@@ -31,6 +31,10 @@ static Bool parse_option(const HChar *argument)
         if (!*value)
             VG_(fmsg_bad_option)(argument, "The name is empty.\n");
         set_out_name(value);
+    } else if (VG_STR_CLO(argument, "--out-format", value)) {
+        options.binary = VG_STREQ(value, "binary");
+        if (!options.binary && !VG_STREQ(value, "text"))
+            VG_(fmsg_bad_option)(argument, "The value must be text or binary.\n");
     } else if (VG_STR_CLO(argument, "--trace-from-start", value)) {
         options.from_start = parse_from_start(argument, value);
     } else {
@@ -50,6 +54,8 @@ static void print_usage(void)
     ("    --gleipnir-out-file=<file>      the trace; %%p is the process id and\n"
      "                                    %%q{VAR} a variable [gleipnir.out.%%p]\n"
      "    --out=<name>|stdout             write to <name>.<pid>, or standard output\n"
+     "    --out-format=text|binary        binary is far smaller and faster; read it\n"
+     "                                    with the gleipnir command [text]\n"
      "    --trace-from-start=auto|yes|no  auto: wait for GL_START_INSTR if the program\n"
      "                                    has one, else trace from its entry point;\n"
      "                                    yes: trace the dynamic loader too [auto]\n"

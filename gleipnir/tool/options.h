@@ -13,6 +13,7 @@ typedef enum {
 typedef struct {
     const HChar *out_file; /* before %p and %q are expanded */
     Bool to_standard_output;
+    Bool binary;
     FromStart from_start;
     Bool instructions;
     Bool read_debug;

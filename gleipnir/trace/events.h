@@ -8,25 +8,31 @@
 
 #include "trace/code.h"
 
-/* Each kind's payload is named beside it. */
+/* Each kind, from 1, and the least size of its payload. Stored traces hold these numbers. */
+#define FOR_EACH_EVENT(X)                                                                          \
+    X(EVENT_START, sizeof(StartEvent)) /* in a forked child, it ends the parent's state */         \
+    X(EVENT_END, 0)                                                                                \
+    X(EVENT_TRACING_OFF, 0) /* what the stacks hold is unknown until EVENT_FRAMES */               \
+    X(EVENT_FRAMES, sizeof(FramesEvent))                                                           \
+    X(EVENT_CUT, sizeof(CutEvent))                                                                 \
+    X(EVENT_THREAD_CREATE, sizeof(ThreadCreateEvent))                                              \
+    X(EVENT_THREAD_LAYOUT, sizeof(ThreadLayoutEvent))                                              \
+    X(EVENT_THREAD_SWITCH, sizeof(ThreadSwitchEvent))                                              \
+    X(EVENT_THREAD_EXIT, sizeof(NumberEvent)) /* the thread */                                     \
+    X(EVENT_SIGNAL, sizeof(SignalEvent))      /* a handler is about to run */                      \
+    X(EVENT_SIGNAL_RETURN, sizeof(SignalEvent))                                                    \
+    X(EVENT_FORK, sizeof(NumberEvent))   /* the child's pid */                                     \
+    X(EVENT_OBJECT, sizeof(NumberEvent)) /* the row of an object that was loaded */                \
+    X(EVENT_MAP_FILE, sizeof(RangeEvent))                                                          \
+    X(EVENT_UNMAP, sizeof(RangeEvent))                                                             \
+    X(EVENT_MARK_TEXT, 1) /* text, ending in NUL */                                                \
+    X(EVENT_MARK_COUNT, sizeof(MarkCountEvent))
+
 typedef enum {
-    EVENT_START = 1,     /* StartEvent; in a forked child's stream, it ends the parent's state */
-    EVENT_END,           /* none */
-    EVENT_TRACING_OFF,   /* none: what the stacks hold is unknown until EVENT_FRAMES */
-    EVENT_FRAMES,        /* FramesEvent */
-    EVENT_CUT,           /* CutEvent */
-    EVENT_THREAD_CREATE, /* ThreadCreateEvent */
-    EVENT_THREAD_LAYOUT, /* ThreadLayoutEvent */
-    EVENT_THREAD_SWITCH, /* ThreadSwitchEvent */
-    EVENT_THREAD_EXIT,   /* NumberEvent: the thread */
-    EVENT_SIGNAL,        /* SignalEvent: a handler is about to run */
-    EVENT_SIGNAL_RETURN, /* SignalEvent */
-    EVENT_FORK,          /* NumberEvent: the child's pid */
-    EVENT_OBJECT,        /* NumberEvent: the row of an object that was loaded */
-    EVENT_MAP_FILE,      /* RangeEvent */
-    EVENT_UNMAP,         /* RangeEvent */
-    EVENT_MARK_TEXT,     /* text, ending in NUL */
-    EVENT_MARK_COUNT,    /* MarkCountEvent */
+    EVENT_NONE,
+#define X(kind, least_size) kind,
+    FOR_EACH_EVENT(X)
+#undef X
     EVENT_KIND_COUNT,
 } EventKind;
 

@@ -12,6 +12,11 @@ typedef struct {
 
 #define EXTENT_ALL ((Extent){0, UINT64_MAX})
 
+static inline bool extent_holds(Extent extent, uint64_t address)
+{
+    return extent.start <= address && address < extent.end;
+}
+
 /* Keeps the side of the border that address is on. */
 static inline void extent_cut(Extent *extent, uint64_t address, uint64_t border)
 {

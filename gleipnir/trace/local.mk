@@ -1,5 +1,22 @@
 trace_sources = \
+	gleipnir/trace/address_map.c \
+	gleipnir/trace/address_map.h \
+	gleipnir/trace/binary/checkpoint.c \
+	gleipnir/trace/binary/checkpoint.h \
+	gleipnir/trace/binary/encoder.h \
+	gleipnir/trace/binary/format.h \
+	gleipnir/trace/binary/packer.c \
+	gleipnir/trace/binary/packer.h \
+	gleipnir/trace/binary/table_codec.c \
+	gleipnir/trace/binary/table_codec.h \
+	gleipnir/trace/binary/unpacker.c \
+	gleipnir/trace/binary/unpacker.h \
+	gleipnir/trace/binary/validate.c \
+	gleipnir/trace/binary/validate.h \
+	gleipnir/trace/binary/writer.c \
+	gleipnir/trace/binary/writer.h \
 	gleipnir/trace/code.h \
+	gleipnir/trace/cursor.h \
 	gleipnir/trace/events.h \
 	gleipnir/trace/extent.h \
 	gleipnir/trace/output.c \
@@ -12,4 +29,6 @@ trace_sources = \
 	gleipnir/trace/stack.c \
 	gleipnir/trace/stack.h \
 	gleipnir/trace/tables.c \
-	gleipnir/trace/tables.h
+	gleipnir/trace/tables.h \
+	gleipnir/trace/worker.c \
+	gleipnir/trace/worker.h

@@ -5,22 +5,18 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "trace/worker.h"
+
 enum {
     BUFFER_COUNT = 8,
     BUFFER_BYTES = 1 << 20
 };
 
-/* A ring of buffers, so that the thread never allocates and a fork finds no lock held by it. */
 struct OutputQueue {
     int descriptor;
     char *name;
     atomic_int failure; /* an errno */
-    GThread *thread;
-    GMutex lock;
-    GCond changed;
-    unsigned queued;
-    unsigned written;
-    bool closing;
+    Worker worker;
     size_t sizes[BUFFER_COUNT];
     char buffers[BUFFER_COUNT][BUFFER_BYTES + OUTPUT_SLACK];
 };
@@ -40,29 +36,15 @@ static void write_all(OutputQueue *queue, const char *bytes, size_t size)
     }
 }
 
-static void *write_queued_buffers(void *data)
+static void write_buffer(void *context, unsigned slot)
 {
-    OutputQueue *queue = data;
-    g_mutex_lock(&queue->lock);
-    while (queue->written != queue->queued || !queue->closing) {
-        if (queue->written == queue->queued) {
-            g_cond_wait(&queue->changed, &queue->lock);
-            continue;
-        }
-        unsigned index = queue->written % BUFFER_COUNT;
-        g_mutex_unlock(&queue->lock);
-        write_all(queue, queue->buffers[index], queue->sizes[index]);
-        g_mutex_lock(&queue->lock);
-        queue->written++;
-        g_cond_signal(&queue->changed);
-    }
-    g_mutex_unlock(&queue->lock);
-    return NULL;
+    OutputQueue *queue = context;
+    write_all(queue, queue->buffers[slot], queue->sizes[slot]);
 }
 
 static char *current_buffer(OutputQueue *queue)
 {
-    return queue->buffers[queue->queued % BUFFER_COUNT];
+    return queue->buffers[worker_next_slot(&queue->worker)];
 }
 
 static void take_buffer(Output *output)
@@ -77,6 +59,8 @@ Output *output_new(int descriptor, const char *name)
     output->queue = g_new0(OutputQueue, 1);
     output->queue->descriptor = descriptor;
     output->queue->name = g_strdup(name);
+    output->queue->worker =
+        (Worker){.run = write_buffer, .context = output->queue, .slot_count = BUFFER_COUNT};
     take_buffer(output);
     return output;
 }
@@ -84,15 +68,9 @@ Output *output_new(int descriptor, const char *name)
 void output_flush(Output *output)
 {
     OutputQueue *queue = output->queue;
-    if (!queue->thread)
-        queue->thread = g_thread_new("output", write_queued_buffers, queue);
-    queue->sizes[queue->queued % BUFFER_COUNT] = output->cursor - current_buffer(queue);
-    g_mutex_lock(&queue->lock);
-    queue->queued++;
-    g_cond_signal(&queue->changed);
-    while (queue->queued - queue->written == BUFFER_COUNT)
-        g_cond_wait(&queue->changed, &queue->lock);
-    g_mutex_unlock(&queue->lock);
+    queue->sizes[worker_next_slot(&queue->worker)] = output->cursor - current_buffer(queue);
+    worker_submit(&queue->worker, 1);
+    worker_wait(&queue->worker, BUFFER_COUNT - 1);
     take_buffer(output);
 }
 
@@ -126,13 +104,7 @@ static void free_output(Output *output)
 bool output_close(Output *output, GError **error)
 {
     OutputQueue *queue = output->queue;
-    if (queue->thread) {
-        g_mutex_lock(&queue->lock);
-        queue->closing = true;
-        g_cond_signal(&queue->changed);
-        g_mutex_unlock(&queue->lock);
-        g_thread_join(queue->thread);
-    }
+    worker_stop(&queue->worker);
     write_all(queue, current_buffer(queue), output->cursor - current_buffer(queue));
     if (close(queue->descriptor) < 0 && !queue->failure)
         queue->failure = errno;

@@ -81,8 +81,7 @@ Stack *process_stack_at(const Process *process, uint64_t address, Extent *extent
     return stack;
 }
 
-/* The instruction at which the running thread's top frame stands, or 0 if that is not known. */
-static uint32_t current_instruction(const Process *process)
+uint32_t process_current_instruction(const Process *process)
 {
     if (!process->last_exit)
         return process->stopped_at;
@@ -223,7 +222,7 @@ static Thread *thread_numbered(Process *process, uint32_t number)
 
 static void switch_thread(Process *process, uint32_t number)
 {
-    stack_park(process->stack, current_instruction(process));
+    stack_park(process->stack, process_current_instruction(process));
     process->running = thread_numbered(process, number);
     run_on(process, process->running->stack);
 }
@@ -339,7 +338,7 @@ static void forget_left_stacks(Process *process)
 
 static void enter_handler(Process *process, const SignalEvent *signal)
 {
-    uint32_t instruction = current_instruction(process);
+    uint32_t instruction = process_current_instruction(process);
     if (signal->stack.start < signal->stack.end) {
         Stack *stack = next_stack(process, signal->stack.end - 1);
         if (!stack || stack->end != signal->stack.end)
@@ -451,16 +450,23 @@ void process_apply(Process *process, const Event *event)
     }
 }
 
-Process *process_new(const Tables *tables)
+Process *process_new_blank(const Tables *tables)
 {
     Process *process = g_new0(Process, 1);
     process->tables = tables;
+    process->epoch = 1;
     process->threads = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     process->mappings = regions_new();
     process->thread_data = regions_new();
     process->stacks = g_tree_new(compare_stacks);
     process->left_stacks = g_hash_table_new(NULL, NULL);
     process->unused_stacks = g_ptr_array_new_with_free_func((GDestroyNotify)stack_free);
+    return process;
+}
+
+Process *process_new(const Tables *tables)
+{
+    Process *process = process_new_blank(tables);
     process->running = thread_numbered(process, 0);
     run_on(process, process->running->stack);
     return process;

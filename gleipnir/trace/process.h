@@ -52,6 +52,9 @@ typedef struct {
 } Process;
 
 Process *process_new(const Tables *tables);
+
+/* For a checkpoint to fill in: it has no thread and no stack. */
+Process *process_new_blank(const Tables *tables);
 void process_free(Process *process);
 
 void process_apply(Process *process, const Event *event);
@@ -60,6 +63,9 @@ static inline Thread *process_thread(const Process *process, uint32_t number)
 {
     return g_hash_table_lookup(process->threads, GUINT_TO_POINTER(number));
 }
+
+/* The instruction at which the running thread's top frame stands, or 0 if that is not known. */
+uint32_t process_current_instruction(const Process *process);
 
 /* The innermost stack that holds the address, or NULL. Narrows the extent. */
 Stack *process_stack_at(const Process *process, uint64_t address, Extent *extent);

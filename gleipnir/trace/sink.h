@@ -3,25 +3,18 @@
 #define GLEIPNIR_TRACE_SINK_H
 
 #include "trace/events.h"
-#include "trace/extent.h"
 #include "trace/output.h"
 
 typedef struct Sink Sink;
 
 struct Sink {
+    /* Starts a trace, just before its EVENT_START. A forked child calls it again. */
+    void (*begin)(Sink *sink, Output *output, uint32_t pid);
     /* Takes some of the records up to the next event or `end`. Returns where it stopped. */
     const uint8_t *(*records)(Sink *sink, const uint8_t *at, const uint8_t *end);
     void (*event)(Sink *sink, const Event *event);
-    /* A forked child replaces it, just before its EVENT_START. */
-    Output *output;
+    /* Hands the last bytes to the output, which the caller closes. May be NULL. */
+    void (*finish)(Sink *sink);
 };
-
-/* Finds static and thread-local variables, perhaps adding them to the tables. `where` is an
- * address, or an offset in the object's thread-local block; pc is the instruction that asks. */
-typedef struct {
-    uint32_t (*find)(void *context, uint32_t object, bool thread_local, uint64_t where, uint64_t pc,
-                     Extent *extent);
-    void *context;
-} VariableFinder;
 
 #endif

@@ -14,7 +14,7 @@ Tables *tables_new(void)
 {
     Tables *tables = g_new0(Tables, 1);
 #define X(Row, table)                                                                              \
-    tables->table.storage = g_array_new(FALSE, FALSE, sizeof(Row));                                \
+    tables->table.storage = g_array_new(FALSE, TRUE, sizeof(Row));                                 \
     tables_add_##table(tables, &(Row){0});
     FOR_EACH_TABLE(X)
 #undef X
@@ -32,6 +32,25 @@ void tables_free(Tables *tables)
     g_hash_table_unref(tables->string_ids);
     g_ptr_array_unref(tables->strings);
     g_free(tables);
+}
+
+TableSizes tables_sizes(const Tables *tables)
+{
+#define X(Row, table) tables->table.count,
+    return (TableSizes){FOR_EACH_TABLE(X) tables->strings->len};
+#undef X
+}
+
+void tables_resize(Tables *tables, const TableSizes *sizes)
+{
+#define X(Row, table)                                                                              \
+    tables->table.rows = (void *)g_array_set_size(tables->table.storage, sizes->table)->data;      \
+    tables->table.count = sizes->table;
+    FOR_EACH_TABLE(X)
+#undef X
+    for (StringId id = sizes->strings; id < tables->strings->len; id++)
+        g_hash_table_remove(tables->string_ids, tables_string(tables, id));
+    g_ptr_array_set_size(tables->strings, (int)sizes->strings);
 }
 
 StringId tables_intern(Tables *tables, const char *text)

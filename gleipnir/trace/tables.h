@@ -62,6 +62,7 @@ typedef enum {
     STORAGE_LOCAL,
     STORAGE_STATIC,
     STORAGE_THREAD,
+    STORAGE_COUNT,
 } Storage;
 
 typedef struct {
@@ -164,9 +165,25 @@ typedef struct {
     GHashTable *string_ids;
 } Tables;
 
+typedef struct {
+#define X(Row, table) uint32_t(table);
+    FOR_EACH_TABLE(X)
+#undef X
+    uint32_t strings;
+} TableSizes;
+
+#define ONE_ROW(Row, table) 1,
+#define EMPTY_TABLE_SIZES ((TableSizes){FOR_EACH_TABLE(ONE_ROW) 1})
+
 Tables *tables_new(void);
 void tables_free(Tables *tables);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tables, tables_free)
+
+TableSizes tables_sizes(const Tables *tables);
+
+/* For a decoder, which fills rows in place and takes them back if they are unsound. It can only
+ * drop strings. */
+void tables_resize(Tables *tables, const TableSizes *sizes);
 
 /* Appends a copy of the row and returns its index. */
 #define X(Row, table) uint32_t tables_add_##table(Tables *tables, const Row *row);

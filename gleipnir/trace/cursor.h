@@ -1,7 +1,7 @@
 /* A bounds-checked reader of little-endian bytes. A read past the end gives zero and marks the
  * cursor as failed, so callers check once per record. */
-#ifndef GLEIPNIR_DEBUGINFO_CURSOR_H
-#define GLEIPNIR_DEBUGINFO_CURSOR_H
+#ifndef GLEIPNIR_TRACE_CURSOR_H
+#define GLEIPNIR_TRACE_CURSOR_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,0 +1,285 @@
+/* Replays the chunks of a binary trace, within a range of instructions. */
+#include "names/labels.h"
+#include "names/text_writer.h"
+#include "reader/chunks.h"
+#include "reader/stored_variables.h"
+#include "trace/binary/checkpoint.h"
+#include "trace/binary/unpacker.h"
+#include "trace/binary/validate.h"
+
+typedef struct {
+    Source source;
+    bool with_instructions;
+    Chunks chunks;
+    StoredVariables variables;
+    Unpacker *unpacker;
+    Process *process; /* NULL until a checkpoint gives it, and again after a gap */
+    Replay *replay;
+    uint64_t from; /* what comes before this instruction is replayed unseen */
+    bool has_passed_from;
+    bool has_stopped;
+    bool has_failed; /* so that the missing end is no news */
+
+    bool is_in_chunk;
+    Chunk chunk;
+    Bytes records;
+    GByteArray *events;
+    Cursor next_event;
+
+    Labels *labels;
+    GString *text; /* an event's line or a label */
+    char label[MAX_LABEL_BYTES];
+    Batch batch;
+} BinarySource;
+
+static void forget_state(BinarySource *binary)
+{
+    unpacker_cancel(binary->unpacker);
+    g_clear_pointer(&binary->replay, replay_free);
+    g_clear_pointer(&binary->process, process_free);
+    binary->is_in_chunk = false;
+}
+
+static int fail_in_chunk(BinarySource *binary, GError **error)
+{
+    forget_state(binary);
+    set_trace_error(error, binary->chunks.sections.input, binary->chunk.offset,
+                    "the chunk is malformed");
+    return -1;
+}
+
+static bool restore_state(BinarySource *binary)
+{
+    if (!decompress_frame(binary->chunk.frames[PART_CHECKPOINT], binary->events))
+        return false;
+    binary->process = checkpoint_decode(binary->source.tables,
+                                        (Bytes){binary->events->data, binary->events->len});
+    if (!binary->process)
+        return false;
+    binary->process->instructions = binary->chunk.first_instruction;
+    binary->replay = replay_new(binary->process, stored_variables_finder(&binary->variables),
+                                binary->with_instructions);
+    return true;
+}
+
+static int enter_next_chunk(BinarySource *binary, GError **error)
+{
+    int outcome;
+    do {
+        uint32_t follower = binary->chunk.number + 1;
+        outcome = chunks_next(&binary->chunks, &binary->chunk, error);
+        if (outcome <= 0)
+            return outcome;
+        if (binary->chunk.number != follower || binary->chunk.end_instruction < binary->from)
+            forget_state(binary);
+    } while (binary->chunk.end_instruction < binary->from);
+
+    if ((!binary->process && !restore_state(binary)) ||
+        !decompress_frame(binary->chunk.frames[PART_EVENTS], binary->events))
+        return fail_in_chunk(binary, error);
+    binary->process->epoch += stored_variables_update(&binary->variables);
+    binary->next_event = (Cursor){.rest = {binary->events->data, binary->events->len}};
+    binary->records = (Bytes){0};
+    binary->is_in_chunk = true;
+    unpacker_start(binary->unpacker, binary->source.tables, &binary->chunk.frames[PART_EXITS]);
+    return 1;
+}
+
+/* Makes sure that `records` is not empty. Returns as gleipnir_read(). */
+static int get_records(BinarySource *binary, GError **error)
+{
+    while (!binary->is_in_chunk || !binary->records.size) {
+        int outcome;
+        if (!binary->is_in_chunk && (outcome = enter_next_chunk(binary, error)) <= 0)
+            return outcome;
+        outcome = unpacker_next(binary->unpacker, &binary->records);
+        if (outcome < 0)
+            return fail_in_chunk(binary, error);
+        binary->is_in_chunk = outcome > 0;
+    }
+    return 1;
+}
+
+static void deliver_accesses(BinarySource *binary, gleipnir_batch *batch)
+{
+    batch->accesses = binary->batch.accesses;
+    batch->count = binary->batch.count;
+}
+
+/* The batch holds one run of the exit's block. Delivers the part of it that is in the range. */
+static void deliver_part_of_block(BinarySource *binary, ExitId exit, gleipnir_batch *batch)
+{
+    const Tables *tables = binary->source.tables;
+    uint32_t first_step = tables->blocks.rows[tables->exits.rows[exit].block].first_step;
+    size_t end = 0;
+    size_t start = 0;
+    for (size_t i = 0; i < binary->batch.count; i++) {
+        uint64_t begun = batch->instructions +
+                         count_instructions(&tables->steps.rows[first_step],
+                                            binary->batch.accesses[i].site - first_step + 1);
+        start += begun <= binary->from && !binary->has_passed_from;
+        end += begun <= binary->source.stop;
+    }
+    batch->accesses = binary->batch.accesses + start;
+    batch->count = end - MIN(start, end);
+    batch->instructions = MAX(batch->instructions, binary->from);
+    binary->has_passed_from |= binary->process->instructions > binary->from;
+    binary->has_stopped = binary->process->instructions > binary->source.stop;
+}
+
+static void replay_some_records(BinarySource *binary, gleipnir_batch *batch)
+{
+    const uint8_t *start = binary->records.data;
+    const uint8_t *end = start + binary->records.size;
+    uint64_t until = binary->has_passed_from ? binary->source.stop : binary->from;
+    const uint8_t *at = replay_records(binary->replay, start, end, until, &binary->batch);
+    if (at == start) {
+        at = replay_records(binary->replay, start, start + 1, UINT64_MAX, &binary->batch);
+        deliver_part_of_block(binary, *(const ExitId *)start, batch);
+    } else if (binary->has_passed_from) {
+        deliver_accesses(binary, batch);
+    }
+    binary->records = (Bytes){at, end - at};
+}
+
+static const Event *take_event(BinarySource *binary)
+{
+    const Event *event = (const Event *)cursor_bytes(&binary->next_event, sizeof *event).data;
+    if (!event || event->size % 4 || !cursor_bytes(&binary->next_event, event->size).data)
+        return NULL;
+    return event_is_valid(binary->source.tables, event) ? event : NULL;
+}
+
+static bool replay_one_event(BinarySource *binary, gleipnir_batch *batch)
+{
+    const Event *event = take_event(binary);
+    if (!event)
+        return false;
+    binary->records =
+        bytes_slice(binary->records, sizeof(ExitId), binary->records.size - sizeof(ExitId));
+    replay_event(binary->replay, event, &binary->batch);
+    binary->source.facts.has_ended |= event->kind == EVENT_END;
+    if (event->kind == EVENT_CUT)
+        deliver_part_of_block(binary, ((const CutEvent *)event_payload(event))->exit, batch);
+    else if (batch->instructions >= binary->from && batch->instructions < binary->source.stop &&
+             text_spell_event(binary->text, binary->process, event))
+        batch->event = binary->text->str;
+    return true;
+}
+
+static int reach_end(BinarySource *binary, GError **error)
+{
+    if (binary->source.facts.has_ended || binary->has_failed || !binary->process)
+        return 0;
+    Input *input = binary->chunks.sections.input;
+    set_trace_error(error, input, input_offset(input),
+                    "the trace is cut short: the program was killed while it was recorded");
+    return -1;
+}
+
+static int read_batch(Source *source, gleipnir_batch *batch, GError **error)
+{
+    BinarySource *binary = (BinarySource *)source;
+    while (!batch->count && !batch->event) {
+        if (binary->has_stopped)
+            return 0;
+        int outcome = get_records(binary, error);
+        if (outcome == 0)
+            outcome = reach_end(binary, error);
+        if (outcome > 0) {
+            batch->instructions = binary->process->instructions;
+            batch->thread = binary->process->running->number;
+            if (*(const ExitId *)binary->records.data)
+                replay_some_records(binary, batch);
+            else if (!replay_one_event(binary, batch))
+                outcome = fail_in_chunk(binary, error);
+        }
+        binary->has_failed |= outcome < 0;
+        if (outcome <= 0)
+            return outcome;
+        source->instructions = MIN(binary->process->instructions, source->stop);
+    }
+    return 1;
+}
+
+static bool seek(Source *source, uint64_t instructions, GError **error)
+{
+    BinarySource *binary = (BinarySource *)source;
+    Input *input = binary->chunks.sections.input;
+    bool is_ahead = !binary->process || (instructions > binary->process->instructions);
+    if (input_can_seek(input)) {
+        if (!is_ahead || !binary->is_in_chunk || instructions > binary->chunk.end_instruction) {
+            forget_state(binary);
+            chunks_seek(&binary->chunks, instructions);
+        }
+    } else if (!is_ahead && instructions != binary->process->instructions) {
+        set_trace_error(error, input, input_offset(input),
+                        "cannot go back in a stream or a compressed file");
+        return false;
+    }
+    binary->from = source->instructions = instructions;
+    binary->has_passed_from = instructions == 0;
+    binary->has_stopped = false;
+    return true;
+}
+
+static const char *label_of(Source *source, const gleipnir_access *access, size_t *length)
+{
+    BinarySource *binary = (BinarySource *)source;
+    labels_trim(binary->labels);
+    const char *end = label_put(binary->label, labels_find(binary->labels, access), access->offset);
+    /* Without the space before it and the newline. */
+    *length = end && access->variable ? end - binary->label - 2 : 0;
+    return binary->label + 1;
+}
+
+static size_t callers(const Source *source, const gleipnir_access *access, uint32_t *calls,
+                      size_t capacity)
+{
+    const BinarySource *binary = (const BinarySource *)source;
+    return replay_callers(binary->replay, access - binary->batch.accesses, calls, capacity);
+}
+
+static void free_source(Source *source)
+{
+    BinarySource *binary = (BinarySource *)source;
+    forget_state(binary);
+    unpacker_free(binary->unpacker);
+    stored_variables_deinit(&binary->variables);
+    chunks_deinit(&binary->chunks);
+    labels_free(binary->labels);
+    g_byte_array_unref(binary->events);
+    g_string_free(binary->text, TRUE);
+    tables_free(source->tables);
+    g_free(binary);
+}
+
+Source *binary_source_new(Input *input, bool with_instructions, GError **error)
+{
+    BinarySource *binary = g_new0(BinarySource, 1);
+    Source *source = &binary->source;
+    *source = (Source){
+        .tables = tables_new(),
+        .facts = {.format = "binary",
+                  .version = FORMAT_VERSION,
+                  .has_instructions = true,
+                  .marks_its_end = true},
+        .read = read_batch,
+        .seek = seek,
+        .label = label_of,
+        .callers = callers,
+        .has_typed_variables = true,
+        .free = free_source,
+    };
+    binary->with_instructions = with_instructions;
+    binary->has_passed_from = true;
+    binary->unpacker = unpacker_new();
+    binary->events = g_byte_array_new();
+    binary->labels = labels_new(source->tables);
+    binary->text = g_string_new(NULL);
+    stored_variables_init(&binary->variables, source->tables);
+    if (chunks_init(&binary->chunks, input, source->tables, &source->facts, error))
+        return source;
+    free_source(source);
+    return NULL;
+}

@@ -1,0 +1,11 @@
+reader_sources = \
+	gleipnir/reader/binary_source.c \
+	gleipnir/reader/chunks.c \
+	gleipnir/reader/chunks.h \
+	gleipnir/reader/input.h \
+	gleipnir/reader/reader.c \
+	gleipnir/reader/sections.c \
+	gleipnir/reader/sections.h \
+	gleipnir/reader/source.h \
+	gleipnir/reader/stored_variables.c \
+	gleipnir/reader/stored_variables.h

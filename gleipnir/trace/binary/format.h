@@ -1,0 +1,85 @@
+/* The layout of a binary trace. docs/binary-format.md specifies it. */
+#ifndef GLEIPNIR_TRACE_BINARY_FORMAT_H
+#define GLEIPNIR_TRACE_BINARY_FORMAT_H
+
+#include <libdeflate.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define FILE_MAGIC "\x89GLEIP\r\n"
+#define SECTION_MAGIC "\xf7GLsect\x1a"
+
+enum {
+    FORMAT_VERSION = 1,
+    MAGIC_BYTES = 8,
+    FILE_HEADER_BYTES = MAGIC_BYTES + 4,
+    CHUNK_INSTRUCTIONS = 1 << 24,
+    /* Limits that a reader enforces. */
+    MAX_SECTION_BYTES = 1 << 30,
+    MAX_PART_BYTES = 1 << 30,
+    MAX_WINDOW_LOG = 22,
+};
+
+typedef enum {
+    SECTION_INFO = 1,
+    SECTION_CHUNK,
+    SECTION_TABLES,
+    SECTION_INDEX,
+    SECTION_TRAILER,
+} SectionType;
+
+enum {
+    SECTION_OPTIONAL = 1
+};
+
+typedef struct {
+    char magic[MAGIC_BYTES];
+    uint32_t type;
+    uint32_t flags;
+    uint32_t trace_tag; /* the same in every section of one trace */
+    uint32_t size;
+    uint32_t payload_crc;
+    uint32_t header_crc;
+} SectionHeader;
+
+static inline uint32_t section_header_crc(const SectionHeader *header)
+{
+    return libdeflate_crc32(0, header, offsetof(SectionHeader, header_crc));
+}
+
+/* A chunk's parts, each a zstd frame, in the order they are stored. */
+typedef enum {
+    PART_TABLES,
+    PART_CHECKPOINT,
+    PART_COUNTS,
+    PART_EVENTS,
+    PART_EXITS,
+    PART_TAGS,
+    PART_RESIDUALS,
+    PART_COUNT,
+} Part;
+
+/* One byte for each record or event, in PART_EXITS. */
+enum {
+    EXIT_CODE_BIAS = 126, /* below EXIT_CODE_EVENT: the expected exit + code - bias */
+    EXIT_CODE_EVENT = 254,
+    EXIT_CODE_FAR =
+        255, /* four bytes of PART_RESIDUALS hold the exit, which is expected next time */
+};
+
+/* One byte for each word, in PART_TAGS: 0 if it moved as far as last time, or else
+ * 1 + (base * LENGTH_CLASSES + length class) * 16 + the low four bits of its zigzagged distance
+ * from the base. The other bits are in PART_RESIDUALS. */
+enum {
+    BASE_OWN_LAST,
+    BASE_PREVIOUS_WORD,
+    BASE_WORD_BEFORE,
+    LENGTH_CLASSES = 5
+};
+
+static inline unsigned residual_bytes(unsigned length_class)
+{
+    return length_class == LENGTH_CLASSES - 1 ? 8 : length_class;
+}
+
+#endif

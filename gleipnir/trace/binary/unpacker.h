@@ -1,0 +1,22 @@
+/* Turns a chunk's exits, tags and residuals back into records, ahead of the reader on a thread of
+ * its own. Where an event belongs it leaves a lone zero in place of an exit id. */
+#ifndef GLEIPNIR_TRACE_BINARY_UNPACKER_H
+#define GLEIPNIR_TRACE_BINARY_UNPACKER_H
+
+#include "trace/cursor.h"
+#include "trace/tables.h"
+
+typedef struct Unpacker Unpacker;
+
+Unpacker *unpacker_new(void);
+void unpacker_free(Unpacker *unpacker);
+
+/* Takes the three zstd frames, which must last until the chunk ends or unpacker_cancel(). */
+void unpacker_start(Unpacker *unpacker, const Tables *tables, const Bytes frames[3]);
+void unpacker_cancel(Unpacker *unpacker);
+
+/* Gives the next records, which last until the next call; a word past them is readable. Returns 1,
+ * or 0 at the chunk's end, or -1 if the chunk is malformed. */
+int unpacker_next(Unpacker *unpacker, Bytes *records);
+
+#endif
