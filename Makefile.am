@@ -17,7 +17,7 @@ AM_LDFLAGS = -Wl,--as-needed
 
 check_PROGRAMS =
 CLEANFILES =
-EXTRA_DIST = docs examples make/in-tree.mk quickstart.sh scripts tests/install.bats
+EXTRA_DIST = docs examples make/in-tree.mk quickstart.sh scripts tests/cli tests/install.bats
 
 include_HEADERS = include/gleipnir.h include/gleipnir_reader.h
 

@@ -55,12 +55,12 @@ build() {
 }
 
 trace_example() {
-    local trace=build/example.trace
+    local trace=build/example.txt
     step "Tracing examples/particles.c"
     set -x
     gcc -g -I include examples/particles.c -o build/particles
-    VALGRIND_LIB=$PWD/build/libexec/gleipnir \
-        valgrind -q --tool=gleipnir --gleipnir-out-file=$trace build/particles
+    build/bin/gleipnir record -o build/example.trace -- build/particles
+    build/bin/gleipnir dump -o $trace build/example.trace
     { set +x; } 2>/dev/null
 
     step "From the $(wc -l <$trace) lines of $trace"
@@ -74,8 +74,10 @@ trace_example() {
     step "Next"
     cat <<END
 Trace your own program, built with -g; the trace is gleipnir.out.<pid>:
+  $PWD/build/bin/gleipnir record -- ./program
+Or straight to text:
   VALGRIND_LIB=$PWD/build/libexec/gleipnir valgrind --tool=gleipnir ./program
-Or install, and leave out the variable:
+Or install, and leave out the folder and the variable:
   sudo make -C $PWD/build install
 END
 }

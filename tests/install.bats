@@ -60,6 +60,39 @@ setup() {
     [ -z "$(list_files "$prefix")" ]
 }
 
+@test "the installed command and library work, also after the prefix has moved" {
+    local prefix=$WORK/prefix moved=$WORK/moved flags
+    configure --prefix="$prefix"
+    as_user make -s install
+    mv "$prefix" "$moved"
+    [ -f "$moved/share/man/man1/gleipnir.1" ]
+
+    cd "$BATS_TEST_TMPDIR"
+    cp "$WORK/source/tests/programs/ledger.c" .
+    gcc -g -I "$moved/include" ledger.c -o ledger
+    ln -s "$moved/bin/gleipnir" link
+    ./link record -o trace -- ./ledger
+    rm ledger
+
+    read -ra flags < <(PKG_CONFIG_PATH=$moved/lib/pkgconfig \
+        pkg-config --define-prefix --cflags --libs gleipnir)
+    gcc -Wall -Wextra -Werror "$WORK/source/examples/first_stores.c" "${flags[@]}" -o first_stores
+    LD_LIBRARY_PATH=$moved/lib ./first_stores trace >report
+    diff <(grep -A2 -x reserve.balance report | sed 's|[^ ]*/||') - <<END
+reserve.balance
+    settle ledger.c:$(sed -n '/reserve.balance =/=' ledger.c)
+    main ledger.c:$(sed -n '/settle(branch)/=' ledger.c)
+END
+}
+
+@test "the library exports just its header's functions, and each part links only what it needs" {
+    diff <(grep -oP '^\w.*\b\Kgleipnir_\w+(?=\()' ../source/include/gleipnir_reader.h | sort) \
+        <(nm -D --defined-only .libs/libgleipnir.so | sed -n 's/.* T \(.*\)@@GLEIPNIR_.*/\1/p' | sort)
+    readelf -d .libs/libgleipnir.so | grep -q 'SONAME.*libgleipnir\.so\.0'
+    [[ ! $(readelf -d .libs/libgleipnir.so bin/gleipnir) =~ libdwarf|libelf|Zydis ]]
+    [[ ! $(readelf -d libexec/gleipnir/gleipnir-recorder) =~ libarchive ]]
+}
+
 @test "a prefix install writes nothing outside the prefix, even for root" {
     local stage=$BATS_TEST_TMPDIR/stage
     configure --prefix=/opt/gleipnir

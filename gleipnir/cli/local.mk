@@ -1,0 +1,45 @@
+# In bin/, so that it finds ../libexec/gleipnir in the build folder as it does when installed.
+bin_PROGRAMS = bin/gleipnir
+dist_man_MANS = gleipnir/cli/gleipnir.1
+bin_gleipnir_LDADD = libgleipnir-reader.la $(JANSSON_LIBS)
+bin_gleipnir_SOURCES = \
+	gleipnir/cli/command.c \
+	gleipnir/cli/command.h \
+	gleipnir/cli/convert.c \
+	gleipnir/cli/convert.h \
+	gleipnir/cli/destination.c \
+	gleipnir/cli/destination.h \
+	gleipnir/cli/dump.c \
+	gleipnir/cli/export.c \
+	gleipnir/cli/filter.c \
+	gleipnir/cli/filter.h \
+	gleipnir/cli/formats/csv.c \
+	gleipnir/cli/formats/din.c \
+	gleipnir/cli/formats/format.h \
+	gleipnir/cli/formats/jsonl.c \
+	gleipnir/cli/formats/lackey.c \
+	gleipnir/cli/formats/rows.c \
+	gleipnir/cli/formats/rows.h \
+	gleipnir/cli/formats/snippets.c \
+	gleipnir/cli/formats/snippets.h \
+	gleipnir/cli/formats/text.c \
+	gleipnir/cli/formats/xdin.c \
+	gleipnir/cli/info.c \
+	gleipnir/cli/launch.c \
+	gleipnir/cli/launch.h \
+	gleipnir/cli/main.c \
+	gleipnir/cli/progress.c \
+	gleipnir/cli/progress.h \
+	gleipnir/cli/record.c \
+	gleipnir/cli/spelling.c \
+	gleipnir/cli/spelling.h \
+	gleipnir/cli/table.c \
+	gleipnir/cli/table.h \
+	gleipnir/cli/tally.c \
+	gleipnir/cli/tally.h \
+	gleipnir/cli/traces.c \
+	gleipnir/cli/traces.h
+
+gleipnir/cli/launch.$(OBJEXT): Makefile
+gleipnir/cli/launch.$(OBJEXT) tidy/gleipnir/cli/launch.c: private project_cppflags += \
+	-DVALGRIND_COMMAND='"$(VALGRIND)"' -DINSTALLED_TOOL_FOLDER='"$(pkglibexecdir)"'

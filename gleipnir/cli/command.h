@@ -1,0 +1,57 @@
+/* What every subcommand shares: its row in the table, its command line and its messages. */
+#ifndef GLEIPNIR_CLI_COMMAND_H
+#define GLEIPNIR_CLI_COMMAND_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+enum {
+    EXIT_USAGE = 2
+};
+
+/* What is left of a command line after the subcommand's own options. Each list ends in NULL. */
+typedef struct {
+    char **paths;
+    char **tool_options;
+    char **program; /* NULL without `--` */
+} Arguments;
+
+typedef struct {
+    const char *name;
+    const char *summary;
+    const char *operands;
+    const char *details; /* the end of --help */
+    /* Take text as G_OPTION_ARG_FILENAME, which keeps its bytes in any locale. */
+    const GOptionEntry *options[3];
+    int (*run)(const Arguments *arguments);
+} Command;
+
+/* X(name) stands for name_command, in name.c. */
+#define FOR_EACH_COMMAND(X)                                                                        \
+    X(record)                                                                                      \
+    X(info)                                                                                        \
+    X(dump)                                                                                        \
+    X(export)
+
+#define X(name) extern const Command name##_command;
+FOR_EACH_COMMAND(X)
+#undef X
+
+/* argv[0] is the subcommand's name. Returns the exit status. */
+int command_run(const Command *command, char **argv);
+
+/* Prints a line on standard error. */
+void say(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* The same, then points to --help and exits. */
+G_NORETURN void fail_usage(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* The value's position among the choices, which end in NULL. Any other value is bad usage. */
+unsigned parse_choice(const char *option, const char *value, const char *const *choices);
+
+/* A number, perhaps ending in K, M or G for a power of 1000. Anything else is bad usage. */
+uint64_t parse_count(const char *option, const char *value);
+
+#endif

@@ -1,0 +1,16 @@
+/* Where a subcommand's bulk output goes. */
+#ifndef GLEIPNIR_CLI_DESTINATION_H
+#define GLEIPNIR_CLI_DESTINATION_H
+
+#include "trace/output.h"
+
+/* NULL and "-" are standard output. On failure, says why and returns NULL. */
+Output *destination_open(const char *path);
+
+/* Returns whether all was written. Says why not, unless the pipe's reader has left. */
+bool destination_close(Output *output);
+
+/* It is bad usage if writing to the path would destroy one of the traces. */
+void destination_protect(const char *path, char **traces);
+
+#endif

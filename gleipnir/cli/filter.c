@@ -1,0 +1,238 @@
+#include "cli/filter.h"
+
+#include <fnmatch.h>
+
+enum {
+    EVENT_KIND = GLEIPNIR_INSTRUCTION + 1,
+    INSTRUCTION_BIT = 1 << GLEIPNIR_INSTRUCTION,
+    ALL_KINDS = (2 << EVENT_KIND) - 1
+};
+
+typedef struct {
+    GPtrArray *patterns; /* if empty, all rows pass */
+    GByteArray *passes;  /* for each row of a table */
+    bool has_matched;
+} NameFilter;
+
+struct Filter {
+    NameFilter variables;
+    NameFilter functions;
+    GHashTable *threads; /* if empty, all pass */
+    unsigned wanted_kinds;
+    uint64_t from;
+    uint64_t to;
+    Instructions instructions;
+
+    Trace *trace;
+    unsigned kinds;      /* for this trace */
+    GByteArray *sites;   /* whether each one's function passes */
+    gleipnir_batch rest; /* of the last batch, still to be judged */
+    uint64_t not_before; /* keeps to the range if the seek failed */
+};
+
+static struct {
+    char **variables;
+    char **functions;
+    char **threads;
+    char **kinds;
+    char *from;
+    char *to;
+    char *instructions;
+} given;
+
+const GOptionEntry filter_options[] = {
+    {"variable", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.variables,
+     "Only these variables; * and ? are wildcards", "NAME,..."},
+    {"function", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.functions,
+     "Only these functions; * and ? are wildcards", "NAME,..."},
+    {"thread", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.threads, "Only these threads", "N,..."},
+    {"kind", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.kinds,
+     "Only these of load, store, modify, instruction, event", "L,S,M,I,X"},
+    {"from", 0, 0, G_OPTION_ARG_FILENAME, &given.from, "Start after N instructions", "N[K|M|G]"},
+    {"to", 0, 0, G_OPTION_ARG_FILENAME, &given.to, "Stop after N instructions", "N[K|M|G]"},
+    {"trace-instructions", 0, 0, G_OPTION_ARG_FILENAME, &given.instructions,
+     "Include instructions [only those of a text trace]", "yes|no"},
+    {0},
+};
+
+static GPtrArray *split_lists(const char *option, char **lists)
+{
+    GPtrArray *items = g_ptr_array_new_with_free_func(g_free);
+    for (; lists && *lists; lists++) {
+        if (!**lists)
+            fail_usage("the list after %s is empty", option);
+        g_autofree char **parts = g_strsplit(*lists, ",", -1);
+        for (char **part = parts; *part; part++)
+            g_ptr_array_add(items, *part);
+    }
+    return items;
+}
+
+static void name_filter_init(NameFilter *names, const char *option, char **lists)
+{
+    *names = (NameFilter){split_lists(option, lists), g_byte_array_new(), false};
+    /* The comma may belong to the name, as in pair<int, int>::swap. */
+    for (; lists && *lists; lists++)
+        g_ptr_array_add(names->patterns, g_strdup(*lists));
+}
+
+static void name_filter_deinit(NameFilter *names)
+{
+    g_ptr_array_unref(names->patterns);
+    g_byte_array_unref(names->passes);
+}
+
+static void judge_next_row(NameFilter *names, const char *name)
+{
+    uint8_t passes = !names->patterns->len;
+    for (unsigned i = 0; name && i < names->patterns->len && !passes; i++) {
+        const char *pattern = names->patterns->pdata[i];
+        passes = strcmp(pattern, name) == 0 || fnmatch(pattern, name, 0) == 0;
+    }
+    names->has_matched |= passes;
+    g_byte_array_append(names->passes, &passes, 1);
+}
+
+static unsigned parse_kinds(void)
+{
+    static const char *const names[] = {"L",     "S",      "M",           "I",     "X", "load",
+                                        "store", "modify", "instruction", "event", NULL};
+    g_autoptr(GPtrArray) kinds = split_lists("--kind", given.kinds);
+    unsigned bits = kinds->len ? 0 : ALL_KINDS;
+    for (unsigned i = 0; i < kinds->len; i++)
+        bits |= 1U << parse_choice("--kind", kinds->pdata[i], names) % (EVENT_KIND + 1);
+    return bits;
+}
+
+static GHashTable *parse_threads(void)
+{
+    g_autoptr(GPtrArray) numbers = split_lists("--thread", given.threads);
+    GHashTable *threads = g_hash_table_new(NULL, NULL);
+    for (unsigned i = 0; i < numbers->len; i++)
+        g_hash_table_add(threads, GSIZE_TO_POINTER(parse_count("--thread", numbers->pdata[i])));
+    return threads;
+}
+
+static Instructions parse_instructions(unsigned kinds)
+{
+    Instructions instructions = given.kinds ? INSTRUCTIONS_YES : INSTRUCTIONS_IN_TEXT;
+    if (given.instructions)
+        instructions = parse_choice("--trace-instructions", given.instructions,
+                                    (const char *[]){"no", "yes", NULL});
+    return kinds & INSTRUCTION_BIT ? instructions : INSTRUCTIONS_NO;
+}
+
+Filter *filter_new(void)
+{
+    Filter *filter = g_new0(Filter, 1);
+    name_filter_init(&filter->variables, "--variable", given.variables);
+    name_filter_init(&filter->functions, "--function", given.functions);
+    filter->threads = parse_threads();
+    filter->wanted_kinds = parse_kinds();
+    filter->instructions = parse_instructions(filter->wanted_kinds);
+    filter->from = given.from ? parse_count("--from", given.from) : 0;
+    filter->to = given.to ? parse_count("--to", given.to) : UINT64_MAX;
+    if (filter->from > filter->to)
+        fail_usage("--from=%s lies after --to=%s", given.from, given.to);
+    filter->sites = g_byte_array_new();
+    return filter;
+}
+
+void filter_free(Filter *filter)
+{
+    name_filter_deinit(&filter->variables);
+    name_filter_deinit(&filter->functions);
+    g_hash_table_unref(filter->threads);
+    g_byte_array_unref(filter->sites);
+    g_free(filter);
+}
+
+Instructions filter_instructions(const Filter *filter)
+{
+    return filter->instructions;
+}
+
+void filter_start(Filter *filter, Trace *trace)
+{
+    filter->trace = trace;
+    filter->kinds =
+        filter->wanted_kinds & ~(trace->has_unwanted_instructions ? INSTRUCTION_BIT : 0);
+    g_byte_array_set_size(filter->variables.passes, 0);
+    g_byte_array_set_size(filter->functions.passes, 0);
+    g_byte_array_set_size(filter->sites, 0);
+    filter->not_before = 0;
+    gleipnir_stop_at(trace->reader, filter->to);
+    if (filter->from && gleipnir_seek(trace->reader, filter->from) < 0) {
+        trace_report_damage(trace);
+        filter->not_before = filter->from;
+    }
+}
+
+static void judge_new_rows(Filter *filter)
+{
+    const gleipnir_reader *reader = filter->trace->reader;
+    const Tables *tables = reader_source(reader)->tables;
+    for (uint32_t row = filter->variables.passes->len; row < tables->variables.count; row++)
+        judge_next_row(&filter->variables, gleipnir_variable_name(reader, row));
+    for (uint32_t row = filter->functions.passes->len; row < tables->functions.count; row++) {
+        StringId name = tables->functions.rows[row].name;
+        judge_next_row(&filter->functions, name ? tables_string(tables, name) : "???");
+    }
+    for (uint32_t row = filter->sites->len; row < tables->steps.count; row++) {
+        uint32_t function = tables->instructions.rows[tables->steps.rows[row].instruction].function;
+        g_byte_array_append(filter->sites, &filter->functions.passes->data[function], 1);
+    }
+}
+
+static bool thread_passes(const Filter *filter, uint32_t thread)
+{
+    return !given.threads || g_hash_table_contains(filter->threads, GSIZE_TO_POINTER(thread));
+}
+
+/* Takes accesses that pass and follow each other. They stay in place, where the reader can tell
+ * their names and calls. */
+static bool take_run(Filter *filter, gleipnir_batch *batch)
+{
+    const uint8_t *variables = filter->variables.passes->data;
+    const uint8_t *sites = filter->sites->data;
+    unsigned kinds = filter->kinds;
+    const gleipnir_access *at = filter->rest.accesses;
+    const gleipnir_access *end = at + filter->rest.count;
+    while (at < end && !(variables[at->variable] & sites[at->site] & kinds >> at->kind))
+        at++;
+    *batch = filter->rest;
+    batch->accesses = at;
+    while (at < end && variables[at->variable] & sites[at->site] & kinds >> at->kind)
+        at++;
+    batch->count = at - batch->accesses;
+    filter->rest.accesses = at;
+    filter->rest.count = end - at;
+    return batch->count;
+}
+
+bool filter_read(Filter *filter, gleipnir_batch *batch)
+{
+    while (!filter->rest.count || !take_run(filter, batch)) {
+        if (!trace_read(filter->trace, batch))
+            return false;
+        if (batch->instructions < filter->not_before)
+            continue;
+        if (batch->event && filter->kinds & 1 << EVENT_KIND)
+            break;
+        if (batch->event || !thread_passes(filter, batch->thread))
+            continue;
+        if (!given.variables && !given.functions && filter->kinds == ALL_KINDS)
+            break;
+        judge_new_rows(filter);
+        filter->rest = *batch;
+    }
+    return true;
+}
+
+void filter_report_unmatched(const Filter *filter)
+{
+    if (filter->variables.passes->len && !filter->variables.has_matched)
+        say("no variable matches --variable. Give its name without indexes or members");
+    if (filter->functions.passes->len && !filter->functions.has_matched)
+        say("no function matches --function. Give its qualified name without parameters");
+}

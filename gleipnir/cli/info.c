@@ -1,0 +1,213 @@
+/* gleipnir info: reads a whole trace and sums it up. */
+#include <inttypes.h>
+
+#include "cli/spelling.h"
+#include "cli/table.h"
+#include "cli/tally.h"
+#include "cli/traces.h"
+
+typedef struct {
+    TableFormat format;
+    unsigned printed;
+} Info;
+
+typedef struct {
+    Tally *tally;
+    GTree *threads; /* from its number to its count of accesses */
+    uint64_t events;
+} Counts;
+
+static int compare_threads(const void *left, const void *right, void *unused)
+{
+    (void)unused;
+    return (left > right) - (left < right);
+}
+
+static uint64_t *accesses_of_thread(Counts *counts, uint32_t thread)
+{
+    uint64_t *accesses = g_tree_lookup(counts->threads, GUINT_TO_POINTER(thread));
+    if (!accesses) {
+        accesses = g_new0(uint64_t, 1);
+        g_tree_insert(counts->threads, GUINT_TO_POINTER(thread), accesses);
+    }
+    return accesses;
+}
+
+/* A thread counts even if it made no traced access. */
+static void count_event(Counts *counts, const char *line)
+{
+    const char *colon = g_str_has_prefix(line, "X THREAD_CREATE ") ? strchr(line, ':') : NULL;
+    if (colon)
+        accesses_of_thread(counts, strtoul(colon + 1, NULL, 10));
+    counts->events++;
+}
+
+static void count_trace(Counts *counts, Trace *trace)
+{
+    uint32_t thread = 0;
+    uint64_t *thread_accesses = NULL;
+    gleipnir_batch batch;
+    while (trace_read(trace, &batch)) {
+        if (batch.event)
+            count_event(counts, batch.event);
+        if (!batch.count)
+            continue;
+        if (!thread_accesses || batch.thread != thread) {
+            thread = batch.thread;
+            thread_accesses = accesses_of_thread(counts, thread);
+        }
+        *thread_accesses += batch.count;
+        tally_add(counts->tally, batch.accesses, batch.count);
+    }
+}
+
+static void set_count(json_t *object, const char *key, uint64_t count)
+{
+    json_object_set_new(object, key, json_integer((json_int_t)count));
+}
+
+static void set_ratio(json_t *object, const char *key, uint64_t part, uint64_t whole)
+{
+    json_object_set_new(object, key, whole ? json_real((double)part / (double)whole) : json_null());
+}
+
+static void set_text(json_t *object, const char *key, const char *text)
+{
+    json_object_set_new(object, key, table_text(text));
+}
+
+static void set_address(json_t *object, const char *key, uint64_t address)
+{
+    json_object_set_new(object, key, json_sprintf("0x%" PRIx64, address));
+}
+
+static json_t *add_table(json_t *facts, const char *key)
+{
+    json_object_set_new(facts, key, json_array());
+    return json_object_get(facts, key);
+}
+
+static json_t *add_row(json_t *table)
+{
+    json_t *row = json_object();
+    json_array_append_new(table, row);
+    return row;
+}
+
+static uint64_t count_accesses(const SegmentTally *tally)
+{
+    return tally->of_kind[GLEIPNIR_LOAD] + tally->of_kind[GLEIPNIR_STORE] +
+           tally->of_kind[GLEIPNIR_MODIFY];
+}
+
+static void set_tally(json_t *object, const SegmentTally *tally)
+{
+    set_count(object, "accesses", count_accesses(tally));
+    set_count(object, "loads", tally->of_kind[GLEIPNIR_LOAD]);
+    set_count(object, "stores", tally->of_kind[GLEIPNIR_STORE]);
+    set_count(object, "modifies", tally->of_kind[GLEIPNIR_MODIFY]);
+    set_count(object, "named", tally->named);
+    set_ratio(object, "percent_named", 100 * tally->named, count_accesses(tally));
+}
+
+/* Returns their sum. */
+static SegmentTally list_segments(json_t *table, const Tally *tally)
+{
+    SegmentTally total = {0};
+    for (unsigned i = 0; i < TALLY_SEGMENT_COUNT; i++) {
+        SegmentTally segment = tally_of_segment(tally, i);
+        for (size_t kind = 0; kind < G_N_ELEMENTS(total.of_kind); kind++)
+            total.of_kind[kind] += segment.of_kind[kind];
+        total.named += segment.named;
+        if (!count_accesses(&segment))
+            continue;
+        json_t *row = add_row(table);
+        set_text(row, "segment", (char[]){TALLY_SEGMENTS[i], '\0'});
+        set_tally(row, &segment);
+    }
+    return total;
+}
+
+static gboolean list_thread(void *thread, void *accesses, void *table)
+{
+    json_t *row = add_row(table);
+    set_count(row, "thread", GPOINTER_TO_UINT(thread));
+    set_count(row, "accesses", *(uint64_t *)accesses);
+    return FALSE;
+}
+
+static void list_objects(json_t *table, const Tables *tables)
+{
+    for (uint32_t i = 1; i < tables->objects.count; i++) {
+        const Object *object = &tables->objects.rows[i];
+        json_t *row = add_row(table);
+        set_text(row, "object", tables_string(tables, object->path));
+        set_address(row, "start", object->start);
+        set_address(row, "end", object->end);
+        set_text(row, "build_id",
+                 object->build_id ? tables_string(tables, object->build_id) : NULL);
+    }
+}
+
+static void set_identity(json_t *facts, const Trace *trace)
+{
+    const TraceFacts *stated = &reader_source(trace->reader)->facts;
+    g_autofree char *command = stated->command ? spell_for_shell(stated->command) : NULL;
+    set_text(facts, "trace", trace->name);
+    set_text(facts, "format", stated->format);
+    json_object_set_new(facts, "version",
+                        stated->version ? json_integer(stated->version) : json_null());
+    set_text(facts, "id", stated->id);
+    set_text(facts, "command", command);
+    json_object_set_new(facts, "pid", stated->pid ? json_sprintf("%u", stated->pid) : json_null());
+    bool is_whole = stated->has_ended && !trace->is_damaged;
+    bool can_tell = stated->marks_its_end || trace->is_damaged;
+    json_object_set_new(facts, "whole", can_tell ? json_boolean(is_whole) : json_null());
+}
+
+static json_t *describe(const Trace *trace, const Counts *counts)
+{
+    const Source *source = reader_source(trace->reader);
+    const Input *input = reader_input(trace->reader);
+    uint64_t bytes = MAX(input_stored_size(input), input_stored_offset(input));
+    json_t *segments = json_array();
+    SegmentTally total = list_segments(segments, counts->tally);
+
+    json_t *facts = json_object();
+    set_identity(facts, trace);
+    set_count(facts, "bytes", bytes);
+    set_ratio(facts, "bytes_per_access", bytes, count_accesses(&total));
+    set_count(facts, "instructions", source->instructions);
+    set_count(facts, "events", counts->events);
+    set_tally(facts, &total);
+    json_object_set_new(facts, "segments", segments);
+    g_tree_foreach(counts->threads, list_thread, add_table(facts, "threads"));
+    list_objects(add_table(facts, "objects"), source->tables);
+    return facts;
+}
+
+static bool sum_up(Trace *trace, void *data)
+{
+    Info *info = data;
+    Counts counts = {tally_new(), g_tree_new_full(compare_threads, NULL, NULL, g_free), 0};
+    count_trace(&counts, trace);
+    json_auto_t *facts = describe(trace, &counts);
+    table_print_facts(info->format, facts, !info->printed++);
+    g_tree_unref(counts.threads);
+    tally_free(counts.tally);
+    return true;
+}
+
+static int info(const Arguments *arguments)
+{
+    return traces_visit(arguments, INSTRUCTIONS_NO, sum_up, &(Info){table_format(), 0});
+}
+
+const Command info_command = {
+    .name = "info",
+    .summary = "Count a trace's accesses, threads and objects, and check that it is whole",
+    .operands = TRACE_OPERANDS,
+    .details = TRACE_DETAILS,
+    .options = {table_options},
+    .run = info,
+};

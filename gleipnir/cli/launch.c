@@ -1,0 +1,174 @@
+#include "cli/launch.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdatomic.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define TOOL_NAME "gleipnir-amd64-linux"
+
+enum {
+    PIPE_BYTES = 1 << 20
+};
+
+static _Atomic pid_t running;
+
+/* The folder beside this executable comes first, so a build folder or a moved prefix works. */
+static char *find_tool_folder(void)
+{
+    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *bin = g_path_get_dirname(self ? self : "/");
+    g_autofree char *prefix = g_path_get_dirname(bin);
+    g_autofree char *beside = g_build_filename(prefix, "libexec", "gleipnir", NULL);
+    const char *folders[] = {beside, INSTALLED_TOOL_FOLDER};
+    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
+        g_autofree char *tool = g_build_filename(folders[i], TOOL_NAME, NULL);
+        if (g_file_test(tool, G_FILE_TEST_EXISTS))
+            return g_strdup(folders[i]);
+    }
+    say("cannot find " TOOL_NAME " in %s or %s. Install Gleipnir again", folders[0], folders[1]);
+    return NULL;
+}
+
+void launch_kill(void)
+{
+    pid_t program = running;
+    if (program)
+        kill(program, SIGKILL);
+}
+
+/* While the program runs, it decides what a signal means, and we stay to finish the trace. */
+static void pass_on_signal(int number, siginfo_t *sender, void *context)
+{
+    (void)context;
+    pid_t program = running;
+    if (!program || number == SIGPIPE) {
+        launch_kill();
+        (void)signal(number, SIG_DFL);
+        (void)raise(number);
+        return;
+    }
+    /* A key on the terminal has reached the program too. A hang-up may have reached us alone. */
+    bool is_key = sender->si_code == SI_KERNEL && number != SIGHUP;
+    if (!is_key && sender->si_pid != program)
+        kill(program, number);
+}
+
+static void pass_on_signals(void)
+{
+    static const int numbers[] = {SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+    struct sigaction action = {.sa_sigaction = pass_on_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
+        struct sigaction old;
+        /* What nohup ignores stays ignored, for the program too. */
+        if (sigaction(numbers[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
+            sigaction(numbers[i], &action, NULL);
+    }
+    (void)signal(SIGCHLD, SIG_DFL);
+}
+
+static void refuse_reserved_options(char **options)
+{
+    static const char *const reserved[] = {"--tool=", "--out=", "--gleipnir-out-file="};
+    for (; *options; options++)
+        for (size_t i = 0; i < G_N_ELEMENTS(reserved); i++)
+            if (g_str_has_prefix(*options, reserved[i]))
+                fail_usage("%s is for plain valgrind; here, -o names the output", *options);
+}
+
+static void add_words(GPtrArray *line, char **words)
+{
+    for (; *words; words++)
+        g_ptr_array_add(line, *words);
+}
+
+static bool spawn(Launch *launch, const Arguments *arguments, const char *out_file)
+{
+    g_autofree char *folder = find_tool_folder();
+    if (!folder)
+        return false;
+    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "VALGRIND_LIB", folder, TRUE);
+    g_autofree char *out_option = g_strconcat("--gleipnir-out-file=", out_file, NULL);
+    g_autoptr(GPtrArray) line = g_ptr_array_new();
+    /* A killed Valgrind would leave vgdb's FIFOs behind. */
+    add_words(line, (char *[]){VALGRIND_COMMAND, "-q", "--vgdb=no", "--tool=gleipnir",
+                               "--out-format=binary", out_option, NULL});
+    add_words(line, arguments->tool_options);
+    g_ptr_array_add(line, "--");
+    add_words(line, arguments->program);
+    g_ptr_array_add(line, NULL);
+
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    if (launch->trace >= 0)
+        posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+    pass_on_signals();
+    int failure = posix_spawnp(&launch->pid, VALGRIND_COMMAND, &actions, NULL, (char **)line->pdata,
+                               environment);
+    posix_spawn_file_actions_destroy(&actions);
+    if (failure)
+        say("cannot run %s: %s. Install Valgrind, then build Gleipnir again", VALGRIND_COMMAND,
+            g_strerror(failure));
+    else
+        running = launch->pid;
+    return !failure;
+}
+
+static void *wait_for_program(void *data)
+{
+    Launch *launch = data;
+    TEMP_FAILURE_RETRY(waitpid(launch->pid, &launch->outcome, 0));
+    running = 0;
+    if (launch->keeper >= 0)
+        close(launch->keeper);
+    return NULL;
+}
+
+bool launch_start(Launch *launch, const Arguments *arguments, const char *out_file)
+{
+    refuse_reserved_options(arguments->tool_options);
+    *launch = (Launch){.trace = -1, .keeper = -1};
+    if (out_file)
+        return spawn(launch, arguments, out_file);
+
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) < 0) {
+        say("cannot make a pipe for the trace: %s", g_strerror(errno));
+        return false;
+    }
+    launch->trace = ends[0];
+    launch->keeper = ends[1];
+    fcntl(launch->trace, F_SETPIPE_SZ, PIPE_BYTES);
+    /* The recorder opens our end by name. Were it inherited, the program would see a descriptor
+     * too many, and any daemon that it started would keep the trace from ending. */
+    g_autofree char *path = g_strdup_printf("/proc/%d/fd/%d", getpid(), launch->keeper);
+    if (!spawn(launch, arguments, path))
+        return false;
+    launch->waiter = g_thread_new("waiter", wait_for_program, launch);
+    return true;
+}
+
+bool launch_has_trace(const Launch *launch)
+{
+    struct pollfd pipe_end = {launch->trace, POLLIN, 0};
+    TEMP_FAILURE_RETRY(poll(&pipe_end, 1, -1));
+    return pipe_end.revents & POLLIN;
+}
+
+int launch_wait(Launch *launch)
+{
+    if (!launch->waiter) {
+        wait_for_program(launch);
+        return launch->outcome;
+    }
+    static char dropped[PIPE_BYTES];
+    while (read(launch->trace, dropped, sizeof dropped) > 0)
+        continue;
+    close(launch->trace);
+    g_thread_join(launch->waiter);
+    return launch->outcome;
+}

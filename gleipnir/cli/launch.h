@@ -1,0 +1,30 @@
+/* Runs a program under the tool. There is one such run at a time. */
+#ifndef GLEIPNIR_CLI_LAUNCH_H
+#define GLEIPNIR_CLI_LAUNCH_H
+
+#include <sys/types.h>
+
+#include "cli/command.h"
+
+typedef struct {
+    pid_t pid;
+    int trace;   /* the pipe to read it from, or -1 */
+    int keeper;  /* keeps that pipe open until the program ends */
+    int outcome; /* as from waitpid() */
+    GThread *waiter;
+} Launch;
+
+/* `out_file` is as for --gleipnir-out-file. If it is NULL, the trace comes through a pipe and the
+ * program's standard output goes to standard error. On failure, says why and returns false. */
+bool launch_start(Launch *launch, const Arguments *arguments, const char *out_file);
+
+/* Waits for the pipe's first byte. Returns false if Valgrind ended without one. */
+bool launch_has_trace(const Launch *launch);
+
+/* For when nobody is left to take the results. */
+void launch_kill(void);
+
+/* Lets the program finish, dropping what is left of the trace. Returns the outcome. */
+int launch_wait(Launch *launch);
+
+#endif

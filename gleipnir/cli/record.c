@@ -1,0 +1,109 @@
+/* gleipnir record: runs a program and keeps its binary trace. */
+#include <errno.h>
+#include <signal.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "cli/destination.h"
+#include "cli/launch.h"
+#include "cli/spelling.h"
+
+static char *output_name;
+
+static char *replace(const char *text, const char *old, const char *new)
+{
+    g_auto(GStrv) parts = g_strsplit(text, old, -1);
+    return g_strjoinv(new, parts);
+}
+
+/* Ends as the program did, so that a shell's loop stops at Ctrl-C. */
+static int pass_on(int outcome)
+{
+    if (!WIFSIGNALED(outcome))
+        return WEXITSTATUS(outcome);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    (void)signal(WTERMSIG(outcome), SIG_DFL);
+    (void)raise(WTERMSIG(outcome));
+    return 128 + WTERMSIG(outcome);
+}
+
+static int record_to_standard_output(const Arguments *arguments)
+{
+    if (isatty(STDOUT_FILENO))
+        fail_usage("a binary trace is not for a terminal; add '| gleipnir dump -'");
+    Output *output = destination_open(NULL);
+    Launch launch;
+    if (!output || !launch_start(&launch, arguments, NULL))
+        return EXIT_FAILURE;
+    ssize_t count;
+    while ((count = read(launch.trace, output->cursor, output->limit - output->cursor)) > 0) {
+        output->cursor += count;
+        output_flush(output);
+        if (!output_check(output, NULL))
+            launch_kill();
+    }
+    int outcome = launch_wait(&launch);
+    return destination_close(output) ? pass_on(outcome) : EXIT_FAILURE;
+}
+
+/* Says nothing of an older file, which a run that never started has left alone. */
+static void announce(const char *path, const struct stat *before)
+{
+    struct stat file;
+    if (stat(path, &file) < 0 || !S_ISREG(file.st_mode) || !file.st_size ||
+        memcmp(&file.st_mtim, &before->st_mtim, sizeof file.st_mtim) == 0)
+        return;
+    g_autofree char *size = spell_grouped(file.st_size);
+    g_autofree char *operand = g_strconcat(*path == '-' ? "./" : "", path, NULL);
+    g_autofree char *next =
+        spell_for_shell((const char *[]){program_invocation_name, "info", operand, NULL});
+    say("the trace is %s, %s bytes. Next:\n  %s", path, size, next);
+}
+
+static int record_to_file(const Arguments *arguments, const char *name)
+{
+    g_autofree char *escaped = replace(name, "%", "%%");
+    g_autofree char *pattern = replace(escaped, "%%p", "%p");
+    struct stat before = {0};
+    (void)stat(name, &before);
+    Launch launch;
+    if (!launch_start(&launch, arguments, pattern))
+        return EXIT_FAILURE;
+    int outcome = launch_wait(&launch);
+
+    g_autofree char *pid = g_strdup_printf("%d", launch.pid);
+    g_autofree char *path = replace(name, "%p", pid);
+    announce(path, &before);
+    return pass_on(outcome);
+}
+
+static int record(const Arguments *arguments)
+{
+    if (!arguments->program || arguments->paths[0])
+        fail_usage("put the program after --, as in 'gleipnir record -- %s'",
+                   arguments->paths[0] ? arguments->paths[0] : "./program");
+    if (g_strcmp0(output_name, "") == 0)
+        fail_usage("the name after -o is empty");
+    if (g_strcmp0(output_name, "-") == 0)
+        return record_to_standard_output(arguments);
+    return record_to_file(arguments, output_name ? output_name : "gleipnir.out.%p");
+}
+
+static const GOptionEntry options[] = {
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output_name,
+     "The trace; %p is the process id, - standard output [gleipnir.out.%p]", "FILE"},
+    {0},
+};
+
+const Command record_command = {
+    .name = "record",
+    .summary = "Run a program and write its binary trace",
+    .operands = "-- PROGRAM [ARGUMENT...]",
+    .details = "Other options go to Valgrind and the tool, such as --trace-from-start=yes and\n"
+               "--trace-children=yes. The exit status is the program's, or 1 if the trace could\n"
+               "not be written.",
+    .options = {options},
+    .run = record,
+};

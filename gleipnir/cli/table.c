@@ -1,0 +1,145 @@
+#include "cli/table.h"
+
+#include <stdio.h>
+
+#include "cli/spelling.h"
+
+enum {
+    NAME_WIDTH = 18
+};
+
+static char *format_name;
+
+const GOptionEntry table_options[] = {
+    {"format", 0, 0, G_OPTION_ARG_FILENAME, &format_name, "How to print the results [table]",
+     "table|csv|json"},
+    {0},
+};
+
+TableFormat table_format(void)
+{
+    static const char *const names[] = {"table", "csv", "json", NULL};
+    return format_name ? parse_choice("--format", format_name, names) : TABLE_FOR_PEOPLE;
+}
+
+json_t *table_text(const char *text)
+{
+    g_autofree char *printable = text ? spell_printable(text, "") : NULL;
+    return text ? json_string(printable) : json_null();
+}
+
+static char *spell_for_people(const json_t *value)
+{
+    switch (json_typeof(value)) {
+    case JSON_STRING:
+        return g_strdup(json_string_value(value));
+    case JSON_INTEGER:
+        return spell_grouped(json_integer_value(value));
+    case JSON_REAL:
+        return g_strdup_printf("%.4g", json_real_value(value));
+    case JSON_TRUE:
+        return g_strdup("yes");
+    case JSON_FALSE:
+        return g_strdup("no");
+    default:
+        return g_strdup("-");
+    }
+}
+
+static char *spell_heading(const char *key)
+{
+    return g_strdelimit(g_strdup(key), "_", ' ');
+}
+
+/* Adds a cell to each line; the first is the heading. Numbers go to the right. */
+static void append_column(GString **lines, const json_t *rows, const char *key)
+{
+    size_t count = json_array_size(rows) + 1;
+    g_auto(GStrv) cells = g_new0(char *, count + 1);
+    cells[0] = spell_heading(key);
+    int width = (int)strlen(key);
+    bool is_numeric = false;
+    for (size_t i = 1; i < count; i++) {
+        const json_t *value = json_object_get(json_array_get(rows, i - 1), key);
+        cells[i] = spell_for_people(value);
+        width = MAX(width, (int)strlen(cells[i]));
+        is_numeric |= json_is_number(value);
+    }
+    for (size_t i = 0; i < count; i++)
+        g_string_append_printf(lines[i], "%*s  ", is_numeric ? width : -width, cells[i]);
+}
+
+static void print_aligned(const json_t *rows)
+{
+    size_t count = json_array_size(rows) + 1;
+    g_autofree GString **lines = g_new(GString *, count);
+    for (size_t i = 0; i < count; i++)
+        lines[i] = g_string_new(i ? "" : "\n");
+    const char *key;
+    json_t *value;
+    json_object_foreach(json_array_get(rows, 0), key, value) append_column(lines, rows, key);
+    for (size_t i = 0; i < count; i++) {
+        puts(g_strchomp(lines[i]->str));
+        g_string_free(lines[i], TRUE);
+    }
+}
+
+static void print_for_people(json_t *facts)
+{
+    const char *key;
+    json_t *value;
+    json_object_foreach(facts, key, value)
+    {
+        g_autofree char *heading = spell_heading(key);
+        g_autofree char *text = spell_for_people(value);
+        if (json_array_size(value))
+            print_aligned(value);
+        else if (!json_is_array(value) && !json_is_null(value))
+            printf("%-*s%s\n", NAME_WIDTH, heading, text);
+    }
+}
+
+/* A line for each plain value, under a name such as `threads.0.accesses`. */
+static void print_flattened(const char *name, json_t *value)
+{
+    const char *key;
+    size_t index;
+    json_t *part;
+    json_object_foreach(value, key, part)
+    {
+        g_autofree char *longer = name ? g_strconcat(name, ".", key, NULL) : g_strdup(key);
+        print_flattened(longer, part);
+    }
+    json_array_foreach(value, index, part)
+    {
+        g_autofree char *longer = g_strdup_printf("%s.%zu", name, index);
+        print_flattened(longer, part);
+    }
+    if (json_is_object(value) || json_is_array(value))
+        return;
+    g_autoptr(GString) field = g_string_new(NULL);
+    g_autofree char *literal = json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(6));
+    if (json_is_string(value))
+        append_csv_text(field, json_string_value(value));
+    else if (!json_is_null(value))
+        g_string_assign(field, literal);
+    printf("%s,%s\n", name, field->str);
+}
+
+void table_print_facts(TableFormat format, json_t *facts, bool is_first)
+{
+    switch (format) {
+    case TABLE_FOR_PEOPLE:
+        (void)fputs(is_first ? "" : "\n", stdout);
+        print_for_people(facts);
+        break;
+    case TABLE_CSV:
+        (void)fputs(is_first ? "name,value\n" : "", stdout);
+        print_flattened(NULL, facts);
+        break;
+    case TABLE_JSON:
+        json_dumpf(facts, stdout, JSON_REAL_PRECISION(6));
+        putchar('\n');
+        break;
+    }
+}

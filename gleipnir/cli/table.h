@@ -1,0 +1,26 @@
+/* Prints results, held as JSON values, for people or as CSV or JSON. */
+#ifndef GLEIPNIR_CLI_TABLE_H
+#define GLEIPNIR_CLI_TABLE_H
+
+#include <jansson.h>
+
+#include "cli/command.h"
+
+typedef enum {
+    TABLE_FOR_PEOPLE,
+    TABLE_CSV,
+    TABLE_JSON
+} TableFormat;
+
+extern const GOptionEntry table_options[];
+
+/* From the parsed options. A bad value is bad usage. */
+TableFormat table_format(void);
+
+/* A JSON string from any bytes. NULL gives null. */
+json_t *table_text(const char *text);
+
+/* Each member of `facts` is a plain value, or a table: an array of objects with the same keys. */
+void table_print_facts(TableFormat format, json_t *facts, bool is_first);
+
+#endif

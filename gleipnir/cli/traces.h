@@ -1,0 +1,41 @@
+/* The traces that a command line names: files, standard input, or a run of a program. */
+#ifndef GLEIPNIR_CLI_TRACES_H
+#define GLEIPNIR_CLI_TRACES_H
+
+#include "cli/command.h"
+#include "reader/source.h"
+
+#define TRACE_OPERANDS "TRACE... | -- PROGRAM [ARGUMENT...]"
+#define TRACE_DETAILS                                                                              \
+    "A TRACE is binary, text, lackey or din, plain or compressed; - is standard input.\n"          \
+    "After --, the program is recorded and read in one go, with any tool options given,\n"         \
+    "and its standard output goes to standard error."
+
+typedef enum {
+    INSTRUCTIONS_NO,
+    INSTRUCTIONS_YES,
+    INSTRUCTIONS_IN_TEXT, /* those that a text trace has lines for */
+} Instructions;
+
+typedef struct {
+    gleipnir_reader *reader;
+    const char *name;
+    bool has_unwanted_instructions; /* only with INSTRUCTIONS_IN_TEXT */
+    bool is_damaged;
+    unsigned reads;
+} Trace;
+
+/* Returns false on a failure that leaves no point in going on. */
+typedef bool (*TraceVisitor)(Trace *trace, void *data);
+
+/* Returns the exit status. */
+int traces_visit(const Arguments *arguments, Instructions instructions, TraceVisitor visit,
+                 void *data);
+
+/* Returns false at the end. Reports damage and goes on past it, and shows progress. */
+bool trace_read(Trace *trace, gleipnir_batch *batch);
+
+/* Says why the reader's last call failed. */
+void trace_report_damage(Trace *trace);
+
+#endif
