@@ -112,7 +112,7 @@ static void generate_record(Generator *g, unsigned kind)
     uint64_t address = random_magnitude(g->random);
     unsigned size = 1 + random_below(g->random, random_below(g->random, 9) ? 16 : 65535);
     bool is_instruction = kind == GLEIPNIR_INSTRUCTION;
-    char segment = g->format == OURS && !is_instruction ? "GHM"[address % 3] : '-';
+    char segment = "GHM-"[g->format == OURS && !is_instruction ? address % 3 : 3];
     g_autofree char *function =
         g->format == OURS ? g_strdup_printf("space::function_%u", size % 200) : g_strdup("");
     if (is_instruction && g->format <= LACKEY)

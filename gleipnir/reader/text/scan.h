@@ -72,7 +72,7 @@ ALWAYS_INLINE bool take_line_end(const char **at)
     return true;
 }
 
-/* Looks at `width` bytes at a time: 16, 32 or 64. */
+/* Looks at `width` bytes at a time: a multiple of 16, up to 64. */
 ALWAYS_INLINE const char *next_line(const char *at, size_t width)
 {
     for (;; at += width) {

@@ -10,6 +10,7 @@ void symbols_init(Symbols *symbols, Tables *tables)
     *symbols = (Symbols){.tables = tables,
                          .slots = g_new0(Symbol, FIRST_SLOT_COUNT),
                          .mask = FIRST_SLOT_COUNT - 1,
+                         .shift = 64 - __builtin_ctz(FIRST_SLOT_COUNT),
                          .names = g_string_chunk_new(4096)};
 }
 
@@ -31,6 +32,7 @@ static void grow(Symbols *symbols)
     g_autofree Symbol *old = symbols->slots;
     symbols->slots = g_new0(Symbol, 2 * old_count);
     symbols->mask = 2 * old_count - 1;
+    symbols->shift--;
     for (size_t i = 0; i < old_count; i++)
         if (old[i].row)
             insert(symbols, &old[i]);

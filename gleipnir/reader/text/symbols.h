@@ -42,6 +42,7 @@ typedef struct {
     bool functions_have_objects; /* they are written as object::function */
     Symbol *slots;
     size_t mask;
+    unsigned shift; /* from a hash to its slot */
     size_t count;
     GStringChunk *names;
 } Symbols;
@@ -60,11 +61,10 @@ ALWAYS_INLINE __m128i name_start(Span name)
     return name.text ? _mm_and_si128(load_16(name.text), inside) : _mm_setzero_si128();
 }
 
+/* Only the upper bits depend on all the others. */
 ALWAYS_INLINE uint64_t mix(uint64_t a, uint64_t b)
 {
-    unsigned __int128 product =
-        (unsigned __int128)(a ^ 0x9e3779b97f4a7c15) * (b ^ 0xd6e8feb86659fd93);
-    return (uint64_t)product ^ (uint64_t)(product >> 64);
+    return a * 0x9e3779b97f4a7c15 + b * 0xd6e8feb86659fd93;
 }
 
 ALWAYS_INLINE bool same_bytes(__m128i a, __m128i b)
@@ -89,9 +89,9 @@ ALWAYS_INLINE Symbol *symbols_slot(const Symbols *symbols, SymbolKey key, __m128
     uint64_t hash = mix(start[0] + key.address, start[1] + key.shape);
     for (size_t i = 16; i < name.length; i += 16) {
         __m128i piece = load_16(name.text + MIN(i, name.length - 16));
-        hash = mix(hash + piece[0], piece[1]);
+        hash = mix((hash ^ hash >> 32) + piece[0], piece[1]);
     }
-    for (hash ^= hash >> 32;; hash++) {
+    for (hash >>= symbols->shift;; hash++) {
         Symbol *slot = &symbols->slots[hash & symbols->mask];
         if (G_LIKELY(slot->address == key.address && slot->shape == key.shape &&
                      slot->length == name.length && same_bytes(slot->start, start) &&
