@@ -60,6 +60,21 @@ void gleipnir_stop_at(gleipnir_reader *reader, uint64_t instructions)
         reader->source->stop = instructions;
 }
 
+/* Only bytes below 0x80 are ever escaped. Fortran's own % is followed by a letter. */
+static void unescape(char *text)
+{
+    char *out = text;
+    for (; *text; text++) {
+        bool is_escape =
+            text[0] == '%' && text[1] >= '0' && text[1] <= '7' && g_ascii_isxdigit(text[2]);
+        *out++ =
+            (char)(is_escape ? g_ascii_xdigit_value(text[1]) * 16 + g_ascii_xdigit_value(text[2])
+                             : *text);
+        text += is_escape ? 2 : 0;
+    }
+    *out = '\0';
+}
+
 const char *gleipnir_name(gleipnir_reader *reader, const gleipnir_access *access)
 {
     size_t length;
@@ -69,9 +84,8 @@ const char *gleipnir_name(gleipnir_reader *reader, const gleipnir_access *access
     if (!space)
         return NULL;
     g_free(reader->name);
-    reader->name = g_uri_unescape_segment(space + 1, label + length, NULL);
-    if (!reader->name)
-        reader->name = g_strndup(space + 1, label + length - space - 1);
+    reader->name = g_strndup(space + 1, label + length - space - 1);
+    unescape(reader->name);
     return reader->name;
 }
 

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "trace/code.h"
+
 #define FILE_MAGIC "\x89GLEIP\r\n"
 #define SECTION_MAGIC "\xf7GLsect\x1a"
 
@@ -76,6 +78,20 @@ enum {
     BASE_WORD_BEFORE,
     LENGTH_CLASSES = 5
 };
+
+/* Pointer chasing makes long jumps that recur. Each word of FAR_LENGTH_CLASS or longer is noted, as
+ * a distance from the previous word, in a table of links; TAG_LINK says that the table has it. */
+enum {
+    FAR_LENGTH_CLASS = 2,
+    TAG_LINK = 241,
+    LINK_BITS = 18
+};
+
+static inline size_t link_index(uint64_t previous_word, ExitId exit, size_t word)
+{
+    return (previous_word + ((uint64_t)exit << 40) + ((uint64_t)word << 36)) * 0x9e3779b97f4a7c15 >>
+           (64 - LINK_BITS);
+}
 
 static inline unsigned residual_bytes(unsigned length_class)
 {

@@ -33,6 +33,7 @@ struct Packer {
     ExitId previous_exit;
     uint64_t previous_words[2];
     AddressMap map;
+    int32_t links[1 << LINK_BITS];
 };
 
 Packer *packer_new(Process *process, VariableFinder finder)
@@ -117,7 +118,7 @@ G_GNUC_NO_INLINE static void look_up_variables(Packer *packer, ExitId id, uint32
 }
 
 static inline uint8_t pack_surprise(uint64_t own_distance, uint64_t first_distance,
-                                    uint64_t second_distance, uint8_t **residuals)
+                                    uint64_t second_distance, int32_t *link, uint8_t **residuals)
 {
     uint64_t code = zigzag(own_distance);
     uint64_t first = zigzag(first_distance);
@@ -129,6 +130,11 @@ static inline uint8_t pack_surprise(uint64_t own_distance, uint64_t first_distan
 
     uint64_t rest = code >> 4;
     unsigned length_class = (rest > 0) + (rest > 0xff) + (rest > 0xffff) + (rest > 0xffffff);
+    if (length_class >= FAR_LENGTH_CLASS) {
+        if (*link == (int64_t)first_distance)
+            return TAG_LINK;
+        *link = (int32_t)first_distance;
+    }
     memcpy(*residuals, &rest, sizeof rest);
     *residuals += residual_bytes(length_class);
     return 1 + (base * LENGTH_CLASSES + length_class) * 16 + (code & 15);
@@ -192,7 +198,8 @@ const uint8_t *packer_add_records(Packer *packer, const uint8_t *at, const uint8
             uint8_t tag = 0;
             if (stride != slot->stride) {
                 slot->stride = stride;
-                tag = pack_surprise(stride, value - first, value - second, &to.residuals);
+                tag = pack_surprise(stride, value - first, value - second,
+                                    &packer->links[link_index(first, id, i)], &to.residuals);
             }
             *to.tags++ = tag;
             second = first;
@@ -246,6 +253,7 @@ void packer_end_chunk(Packer *packer, GString *counts)
         for (uint32_t i = 0; i < route->word_count; i++)
             route->slots[i].last = route->slots[i].stride = 0;
     }
+    memset(packer->links, 0, sizeof packer->links);
     packer->previous_exit = 0;
     packer->previous_words[0] = packer->previous_words[1] = 0;
 }

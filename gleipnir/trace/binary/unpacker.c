@@ -58,6 +58,7 @@ struct Unpacker {
     bool is_malformed;
     Inflow parts[INFLOW_COUNT];
     Slice slices[SLICE_COUNT];
+    int32_t links[1 << LINK_BITS];
 };
 
 /* Unless the part ends first, leaves `wanted` bytes to read. Fails if it is malformed. */
@@ -75,18 +76,23 @@ static bool refill(Inflow *part, size_t wanted)
 }
 
 static inline uint64_t unpack_surprise(unsigned tag, uint64_t own_last, uint64_t first,
-                                       uint64_t second, const uint8_t **residuals)
+                                       uint64_t second, int32_t *link, const uint8_t **residuals)
 {
-    /* By (tag - 1) / 16. The last row is unused. */
-    static const uint8_t lengths[16] = {0, 1, 2, 3, 8, 0, 1, 2, 3, 8, 0, 1, 2, 3, 8};
+    /* By (tag - 1) / 16. */
+    static const uint8_t lengths[] = {0, 1, 2, 3, 8, 0, 1, 2, 3, 8, 0, 1, 2, 3, 8};
     static const uint64_t masks[9] = {0, 0xff, 0xffff, 0xffffff, [8] = UINT64_MAX};
+    if (tag >= TAG_LINK)
+        return first + *link;
     unsigned row = (tag - 1) / 16;
     uint64_t rest;
     memcpy(&rest, *residuals, sizeof rest);
     *residuals += lengths[row];
     uint64_t base = row < BASE_WORD_BEFORE * LENGTH_CLASSES ? first : second;
     base = row < BASE_PREVIOUS_WORD * LENGTH_CLASSES ? own_last : base;
-    return base + unzigzag((rest & masks[lengths[row]]) << 4 | (tag - 1) % 16);
+    uint64_t value = base + unzigzag((rest & masks[lengths[row]]) << 4 | (tag - 1) % 16);
+    if (lengths[row] >= FAR_LENGTH_CLASS)
+        *link = (int32_t)(value - first);
+    return value;
 }
 
 /* Returns the end of the records, or NULL at an exit that does not exist. */
@@ -118,12 +124,13 @@ static uint8_t *unpack_records(Unpacker *unpacker, uint8_t *out)
             return NULL;
         previous = &routes[id];
         out = mempcpy(out, &id, sizeof id);
-        for (Slot *slot = slots + previous->first_slot, *past = slot + previous->word_count;
-             slot < past; slot++) {
+        Slot *slot = slots + previous->first_slot;
+        for (size_t i = 0, count = previous->word_count; i < count; i++, slot++) {
             unsigned tag = *tags++;
             uint64_t value = slot->last + slot->stride;
             if (tag) {
-                value = unpack_surprise(tag, slot->last, first, second, &residuals);
+                value = unpack_surprise(tag, slot->last, first, second,
+                                        &unpacker->links[link_index(first, id, i)], &residuals);
                 slot->stride = value - slot->last;
             }
             second = first;
@@ -205,6 +212,7 @@ void unpacker_start(Unpacker *unpacker, const Tables *tables, const Bytes frames
     for (ExitId id = 0; id < unpacker->routes->len; id++)
         g_array_index(unpacker->routes, Route, id).expected_next = 0;
     memset(unpacker->slots->data, 0, unpacker->slots->len * sizeof(Slot));
+    memset(unpacker->links, 0, sizeof unpacker->links);
     unpacker->previous_exit = 0;
     unpacker->previous_words[0] = unpacker->previous_words[1] = 0;
     unpacker->is_malformed = false;
