@@ -113,16 +113,17 @@ static void set_tally(json_t *object, const SegmentTally *tally)
 /* Returns their sum. */
 static SegmentTally list_segments(json_t *table, const Tally *tally)
 {
+    static const char *const letters[] = {"S", "G", "H", "M", ""};
     SegmentTally total = {0};
-    for (unsigned i = 0; i < TALLY_SEGMENT_COUNT; i++) {
-        SegmentTally segment = tally_of_segment(tally, i);
+    for (size_t i = 0; i < G_N_ELEMENTS(letters); i++) {
+        SegmentTally segment = tally_of_segment(tally, *letters[i]);
         for (size_t kind = 0; kind < G_N_ELEMENTS(total.of_kind); kind++)
             total.of_kind[kind] += segment.of_kind[kind];
         total.named += segment.named;
         if (!count_accesses(&segment))
             continue;
         json_t *row = add_row(table);
-        set_text(row, "segment", (char[]){TALLY_SEGMENTS[i], '\0'});
+        set_text(row, "segment", *letters[i] ? letters[i] : "?");
         set_tally(row, &segment);
     }
     return total;

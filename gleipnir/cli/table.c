@@ -72,12 +72,16 @@ static void append_column(GString **lines, const json_t *rows, const char *key)
 static void print_aligned(const json_t *rows)
 {
     size_t count = json_array_size(rows) + 1;
-    g_autofree GString **lines = g_new(GString *, count);
+    g_autofree GString **lines = g_new0(GString *, count);
     for (size_t i = 0; i < count; i++)
         lines[i] = g_string_new(i ? "" : "\n");
     const char *key;
     json_t *value;
-    json_object_foreach(json_array_get(rows, 0), key, value) append_column(lines, rows, key);
+    json_t *first_row = json_array_get(rows, 0);
+    json_object_foreach(first_row, key, value)
+    {
+        append_column(lines, rows, key);
+    }
     for (size_t i = 0; i < count; i++) {
         puts(g_strchomp(lines[i]->str));
         g_string_free(lines[i], TRUE);

@@ -4,13 +4,6 @@
 
 #include "gleipnir_reader.h"
 
-/* The last stands for accesses whose trace gives no segment. */
-#define TALLY_SEGMENTS "SGHM?"
-
-enum {
-    TALLY_SEGMENT_COUNT = sizeof TALLY_SEGMENTS - 1
-};
-
 typedef struct {
     uint64_t of_kind[GLEIPNIR_INSTRUCTION];
     uint64_t named;
@@ -23,7 +16,6 @@ void tally_free(Tally *tally);
 
 void tally_add(Tally *tally, const gleipnir_access *accesses, size_t count);
 
-/* `segment` is a position in TALLY_SEGMENTS. */
-SegmentTally tally_of_segment(const Tally *tally, unsigned segment);
+SegmentTally tally_of_segment(const Tally *tally, char segment);
 
 #endif

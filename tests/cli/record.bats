@@ -71,10 +71,12 @@ print(child.wait(60))" "$GLEIPNIR" record -o trace -- "${@:2}" 2>log 3>&-
     expect_status 0 info trace
 }
 
-@test "Ctrl-C goes to the program, and the trace is whole" {
-    assert_equal "$(outcome_of 'os.killpg(child.pid, 2)' sh -c 'echo; read -r _')" -2
+# The shell spins, because its `read` misses a signal that comes just before it blocks.
+@test "Ctrl-C and kill go to the program, and the trace is whole" {
+    local spin='ulimit -t 60; echo; while :; do :; done'
+    assert_equal "$(outcome_of 'os.killpg(child.pid, 2)' sh -c "$spin")" -2
     expect_status 0 info trace
-    assert_equal "$(outcome_of 'child.terminate()' sh -c 'trap "exit 5" TERM; echo; read -r _')" 5
+    assert_equal "$(outcome_of 'child.terminate()' sh -c "trap 'exit 5' TERM; $spin")" 5
     expect_status 0 info trace
 }
 

@@ -80,3 +80,14 @@ END
     (trap '' PIPE && yes '0 10' 2>/dev/null | "$GLEIPNIR" dump - 2>log | head -n 1)
     [[ ! -s log ]]
 }
+
+@test "progress shows on a terminal, and only for long work" {
+    yes '0 10' | head -n 1000000 >part.din
+    script -qec "'$GLEIPNIR' info --format=json - <part.din >stdout" /dev/null >terminal </dev/null
+    [[ ! -s terminal ]]
+    local slowly="(cat part.din; sleep 1.2; cat part.din) | '$GLEIPNIR' info - >stdout"
+    script -qec "$slowly" /dev/null >terminal </dev/null
+    assert_match 'reading: [0-9.]+ MB' terminal
+    sh -c "$slowly" 2>log
+    [[ ! -s log ]]
+}
