@@ -12,6 +12,7 @@ EXTRA_DIST += \
 	bench/programs/trace_briefly.c \
 	bench/programs/tree.c \
 	bench/programs/workload.h \
+	bench/suite_binary.py \
 	bench/suite_text.py \
 	bench/table.py \
 	bench/testbed.py \

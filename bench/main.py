@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import machine
+import suite_binary
 import suite_text
 from measure import BenchError
 from table import Row, print_results
@@ -19,6 +20,7 @@ from workloads import WORKLOADS
 
 SUITES = {
     "text": suite_text.ROWS,
+    "binary": suite_binary.ROWS,
 }
 
 
@@ -26,6 +28,8 @@ def parse_arguments() -> tuple[argparse.Namespace, list[Row]]:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build-dir", type=Path, required=True)
     parser.add_argument("--valgrind", default="valgrind")
+    parser.add_argument("--drrun", type=Path, metavar="PATH",
+                        help="DynamoRIO's drrun, to compare with drmemtrace")
     for option, names in (
             ("--suites", list(SUITES)),
             ("--rows", [row.name for rows in SUITES.values() for row in rows]),
@@ -35,7 +39,7 @@ def parse_arguments() -> tuple[argparse.Namespace, list[Row]]:
     parser.add_argument("--repetitions", type=int, default=2, metavar="N",
                         help="runs to take the best of (default %(default)s)")
     parser.add_argument("--scratch", type=Path, metavar="DIR",
-                        help="where to write traces of up to 2 GB "
+                        help="where to write traces of a few GB "
                              "(default: the build folder)")
     arguments = parser.parse_args()
 
@@ -72,7 +76,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory(prefix="bench-", dir=parent) as scratch:
         return report(Testbed(arguments.build_dir.resolve(),
                               arguments.valgrind, Path(scratch), workloads,
-                              arguments.repetitions), rows)
+                              arguments.repetitions, arguments.drrun), rows)
 
 
 if __name__ == "__main__":

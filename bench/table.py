@@ -3,7 +3,7 @@
 import inspect
 import statistics
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from testbed import Testbed
@@ -15,6 +15,7 @@ class Result:
     ours: float
     peer: float
     remark: str = ""
+    bound: float | None = None  # if it differs from the row's
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Target:
 
     def judge(self, score: float) -> tuple[str, str, str]:
         """The score, the target and the verdict, as table cells."""
-        form = "{:+.0f}" if self.by_difference else "{:.2f}x"
+        form = "{:+.0f}" if self.by_difference else "{:#.3g}x"
         met = (score <= self.bound if self.relation == "<="
                else score >= self.bound)
         return (form.format(score),
@@ -45,8 +46,9 @@ class Row:
     """Named after its measuring function, whose docstring is its caption."""
 
     measure: Callable[[Testbed], Iterator[Result]]
-    unit: Literal["s", "MB", "M lines/s"]
+    unit: Literal["s", "MB", "M lines/s", "M"]
     target: Target
+    needs_drrun: bool = False
 
     @property
     def name(self) -> str:
@@ -56,13 +58,16 @@ class Row:
 def print_results(row: Row, testbed: Testbed) -> None:
     """Measures a row and prints each result as it comes."""
     def quantity(value: float) -> str:
-        return f"{value:.{3 if row.unit == 's' else 1}f} {row.unit}"
+        return f"{value:.{3 if row.unit in ('s', 'M') else 1}f} {row.unit}"
 
     def print_result(result: Result) -> None:
+        target = replace(row.target, bound=result.bound or row.target.bound)
         _print_cells(result.name, quantity(result.ours), quantity(result.peer),
-                     *row.target.judge(row.target.score(result)),
-                     result.remark)
+                     *target.judge(target.score(result)), result.remark)
 
+    if row.needs_drrun and not testbed.drrun:
+        print(f"\n{row.name}: left out; it needs --drrun")
+        return
     print(f"\n{row.name}: {inspect.getdoc(row.measure)}".replace("\n\n", "\n"))
     _print_cells("", "ours", "peer",
                  "excess" if row.target.by_difference else "ratio", "target",

@@ -17,6 +17,7 @@ class Testbed:
     scratch: Path
     workloads: Sequence[Workload]
     repetitions: int
+    drrun: Path | None
     _native_checksums: dict[str, int] = field(default_factory=dict)
 
     def peer(self, tool: str, program: Command, *options: str) -> Run:
@@ -28,6 +29,14 @@ class Testbed:
             program, *self._launcher("gleipnir"),
             f"--gleipnir-out-file={trace}", *options,
             VALGRIND_LIB=str(self.build_dir / "libexec" / "gleipnir"))
+
+    def record(self, program: Command, trace: Path) -> Run:
+        return self.checked(program, *self.command(
+            "record", "--command-line-only=yes", "-o", str(trace), "--").argv)
+
+    def command(self, *arguments: str) -> Command:
+        """The gleipnir command."""
+        return Command([str(self.build_dir / "bin" / "gleipnir"), *arguments])
 
     def checked(self, program: Command, *launcher: str, **env: str) -> Run:
         """Runs a program through a launcher; it must print as when alone."""

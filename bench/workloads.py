@@ -24,6 +24,7 @@ class Workload:
     lackey_size: int  # about 2 million lines more than size 0 gives
     text_size: int  # about 30 million data accesses
     large_size: int  # 200 to 300 million data accesses
+    is_regular: bool = False
 
 
 @functools.cache
@@ -57,10 +58,14 @@ SQLITE = installed(inputs.shop_script,
                    "sqlite3", "-bail", "-init", os.devnull, ":memory:")
 
 WORKLOADS = (
-    Workload("stencil-O0", own("stencil", "-O0"), 40, 3_500, 30_000),
-    Workload("stencil-O2", own("stencil", "-O2"), 300, 16_000, 130_000),
-    Workload("matmul-O0", own("matmul", "-O0"), 2, 120, 1_000),
-    Workload("matmul-O2", own("matmul", "-O2"), 16, 1_300, 10_000),
+    Workload("stencil-O0", own("stencil", "-O0"), 40, 3_500, 30_000,
+             is_regular=True),
+    Workload("stencil-O2", own("stencil", "-O2"), 300, 16_000, 130_000,
+             is_regular=True),
+    Workload("matmul-O0", own("matmul", "-O0"), 2, 120, 1_000,
+             is_regular=True),
+    Workload("matmul-O2", own("matmul", "-O2"), 16, 1_300, 10_000,
+             is_regular=True),
     Workload("tree", own("tree", "-O2"), 5_000, 350_000, 2_500_000),
     Workload("mergesort", own("mergesort", "-O0"), 2_000, 60_000, 500_000),
     Workload("gzip", GZIP, 200, 6_500, 50_000),
