@@ -39,7 +39,8 @@ PKG_CHECK_MODULES([ZSTD], [libzstd], [], [GLEIPNIR_MISSING([libzstd], [libzstd-d
 PKG_CHECK_MODULES([DEFLATE], [libdeflate], [],
     [GLEIPNIR_CHECK_LIBRARY([DEFLATE], [libdeflate], [libdeflate-dev], [],
         [-ldeflate], [libdeflate.h], [libdeflate_alloc_decompressor()])])
-PKG_CHECK_MODULES([ARCHIVE], [libarchive], [], [GLEIPNIR_MISSING([libarchive], [libarchive-dev])])
+PKG_CHECK_MODULES([ARCHIVE], [libarchive zlib], [],
+  [GLEIPNIR_MISSING([libarchive and zlib], [libarchive-dev zlib1g-dev])])
 PKG_CHECK_MODULES([JANSSON], [jansson], [], [GLEIPNIR_MISSING([Jansson], [libjansson-dev])])
 GLEIPNIR_STOP_IF_MISSING
 

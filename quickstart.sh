@@ -7,7 +7,7 @@ cd "$(dirname "$0")"
 readonly build_packages=(
     autoconf automake gcc libc6-dev libtool make pkgconf valgrind
     libarchive-dev libdeflate-dev libdwarf-dev libelf-dev libglib2.0-dev libiberty-dev
-    libjansson-dev libzstd-dev libzydis-dev
+    libjansson-dev libzstd-dev libzydis-dev zlib1g-dev
 )
 readonly check_packages=(
     bats clang dwz g++ gfortran gzip libcmocka-dev lld mold python3 sqlite3 xz-utils zstd

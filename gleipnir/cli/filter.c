@@ -18,13 +18,13 @@ struct Filter {
     NameFilter variables;
     NameFilter functions;
     GHashTable *threads; /* if empty, all pass */
-    unsigned wanted_kinds;
+    unsigned kinds;
     uint64_t from;
     uint64_t to;
     Instructions instructions;
 
     Trace *trace;
-    unsigned kinds;      /* for this trace */
+
     GByteArray *sites;   /* whether each one's function passes */
     gleipnir_batch rest; /* of the last batch, still to be judged */
     uint64_t not_before; /* keeps to the range if the seek failed */
@@ -128,8 +128,8 @@ Filter *filter_new(void)
     name_filter_init(&filter->variables, "--variable", given.variables);
     name_filter_init(&filter->functions, "--function", given.functions);
     filter->threads = parse_threads();
-    filter->wanted_kinds = parse_kinds();
-    filter->instructions = parse_instructions(filter->wanted_kinds);
+    filter->kinds = parse_kinds();
+    filter->instructions = parse_instructions(filter->kinds);
     filter->from = given.from ? parse_count("--from", given.from) : 0;
     filter->to = given.to ? parse_count("--to", given.to) : UINT64_MAX;
     if (filter->from > filter->to)
@@ -155,8 +155,7 @@ Instructions filter_instructions(const Filter *filter)
 void filter_start(Filter *filter, Trace *trace)
 {
     filter->trace = trace;
-    filter->kinds =
-        filter->wanted_kinds & ~(trace->has_unwanted_instructions ? INSTRUCTION_BIT : 0);
+
     g_byte_array_set_size(filter->variables.passes, 0);
     g_byte_array_set_size(filter->functions.passes, 0);
     g_byte_array_set_size(filter->sites, 0);

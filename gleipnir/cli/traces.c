@@ -38,30 +38,15 @@ bool trace_read(Trace *trace, gleipnir_batch *batch)
     return result;
 }
 
-/* Only a regular file can be looked at twice. */
-static bool is_binary_file(const char *path)
-{
-    if (strcmp(path, "-") == 0 || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return false;
-    Input *input = input_open(path, NULL);
-    bool is_binary = input && input_is_binary_trace(input);
-    g_clear_pointer(&input, input_close);
-    return is_binary;
-}
-
 static void visit_trace(Tour *tour, const char *path, const char *name)
 {
-    bool if_text = tour->instructions == INSTRUCTIONS_IN_TEXT && !is_binary_file(path);
-    unsigned flags =
-        tour->instructions == INSTRUCTIONS_YES || if_text ? GLEIPNIR_WITH_INSTRUCTIONS : 0;
-    Trace trace = {.reader = gleipnir_open(path, flags), .name = name};
+    static const unsigned open_flags[] = {[INSTRUCTIONS_YES] = GLEIPNIR_WITH_INSTRUCTIONS,
+                                          [INSTRUCTIONS_IN_TEXT] = READER_INSTRUCTIONS_IN_TEXT};
+    Trace trace = {.reader = gleipnir_open(path, open_flags[tour->instructions]), .name = name};
     if (gleipnir_error(trace.reader))
         trace_report_damage(&trace);
-    const Source *source = reader_source(trace.reader);
-    if (source) {
-        trace.has_unwanted_instructions = if_text && g_strcmp0(source->facts.format, "binary") == 0;
+    if (reader_source(trace.reader))
         tour->has_given_up = !tour->visit(&trace, tour->data);
-    }
     tour->has_failed |= trace.is_damaged || tour->has_given_up;
     gleipnir_close(trace.reader);
 }

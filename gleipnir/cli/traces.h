@@ -20,7 +20,6 @@ typedef enum {
 typedef struct {
     gleipnir_reader *reader;
     const char *name;
-    bool has_unwanted_instructions; /* only with INSTRUCTIONS_IN_TEXT */
     bool is_damaged;
     unsigned reads;
 } Trace;

@@ -152,18 +152,18 @@ static void locate_on_stack(Locator *locator, const Stack *stack, uint64_t addre
     location->segment = 'S';
     if (frame == stack->top) {
         /* A stack that is not parked and not ours has two threads on it. */
-        location->moves_with_frame = stack == locator->process->stack;
-        location->guard = location->moves_with_frame ? &locator->process->shape : &frame->key;
+        location->anchor =
+            stack == locator->process->stack ? &locator->process->top_anchor : &frame->key;
         extent_narrow(&location->extent, address, address - MIN(address, STACK_MARGIN), frame->cfa);
         return;
     }
     const Frame *inner = frame + 1;
     extent_narrow(&location->extent, address, inner->cfa, frame->cfa);
-    location->guard = &inner->key;
+    location->anchor = &inner->key;
     /* Parameters passed on the stack lie in the caller's frame. */
     if (!locate_in_caller(locator, stack, frame, address, location) && inner < stack->top &&
         function_of(locator, inner[1].call)->place_count) {
-        location->guard = &inner[1].key;
+        location->anchor = &inner[1].key;
         locate_in_caller(locator, stack, inner, address, location);
     }
 }
@@ -181,12 +181,11 @@ static void locate_off_stack(Locator *locator, const Step *step, uint64_t addres
 Location locate(Locator *locator, const Step *step, uint64_t address)
 {
     Process *process = locator->process;
-    Location location = {.segment = 'S', .extent = EXTENT_ALL, .guard = &process->epoch};
+    Location location = {.segment = 'S', .extent = EXTENT_ALL, .anchor = &process->epoch};
     const Stack *stack = process->stack;
     Activation running = {stack, stack->top, step->instruction, step->kind == STEP_STORE};
     if (locate_in_frame(locator, &running, address, &location)) {
-        location.guard = &process->shape;
-        location.moves_with_frame = true;
+        location.anchor = &process->top_anchor;
         return location;
     }
     /* The running function's places are elsewhere the next time, unless they are on this stack. */

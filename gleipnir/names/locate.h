@@ -9,10 +9,11 @@ typedef struct {
     uint32_t variable;
     uint64_t origin; /* where the variable's first byte is, or would be if only a piece is here */
 
-    /* The same step gets the same answer throughout the extent while *guard keeps its value. */
+    /* The same step gets the same answer in the extent, which shifts along with the anchor. The
+     * anchor either follows the top frame's CFA or stays put, and jumps by a vast, random distance
+     * when the answer stops holding. */
     Extent extent;
-    const uint64_t *guard;
-    bool moves_with_frame; /* then origin and extent shift with the top frame's CFA */
+    const uint64_t *anchor;
 } Location;
 
 typedef struct Locator Locator;

@@ -1,5 +1,9 @@
 /* A step nearly always touches what it touched last time. Each has a Site, one cache line that
- * holds how to compute its address and the last answer of locate(). */
+ * holds how to compute its address and the last answer of locate().
+ *
+ * The answer's extent is kept relative to its anchor, so one comparison tests both: when the answer
+ * stops holding, the anchor jumps far enough to put the extent out of reach.
+ */
 #include "names/replay.h"
 
 #include "names/locate.h"
@@ -12,10 +16,8 @@ typedef enum {
     DO_UNSEEN
 } Action;
 
-enum {
-    HAS_WORD = 1,
-    MOVES_WITH_FRAME = 0x80
-};
+/* Far below the distance by which anchors jump. */
+#define MAX_SITE_REACH (UINT64_C(1) << 31)
 
 /* The end of an Access, which as a rule it shares with the next one from the same step. */
 typedef struct {
@@ -31,15 +33,17 @@ _Static_assert((int)GLEIPNIR_INSTRUCTION == (int)STEP_INSTRUCTION, "they must ma
 
 typedef struct {
     _Alignas(64) Identity identity;
+    uint64_t word_mask;
     uint64_t offset;
-    uint64_t start; /* the cached extent, and its guard */
-    uint64_t span;
-    const uint64_t *guard;
-    uint64_t guard_value;
-    uint32_t skipped; /* bytes of the variable before `start` */
+    const uint64_t *anchor;
+    uint64_t start;
+    uint64_t span; /* 0 for a site that needs more than naming */
+    union {
+        uint32_t skipped;     /* bytes of the variable before `start` */
+        uint32_t instruction; /* of a call */
+    };
     uint16_t word;
     uint8_t action;
-    uint8_t masks;
 } Site;
 
 /* An exit, ready to run. */
@@ -67,7 +71,7 @@ struct Replay {
     GPtrArray *site_arrays;
     const Access *batch;
     Move *next_move;
-    Move moves[BATCH_CAPACITY];
+    Move moves[BATCH_CAPACITY + 1];
 };
 
 static const uint64_t never_changes;
@@ -126,11 +130,13 @@ static Site site_of(const Step *step, uint32_t id)
                      .kind = step->kind,
                      .segment = step_is_access(step) ? 'S' : 0},
         .offset = step->offset,
-        .span = step->kind == STEP_INSTRUCTION ? UINT64_MAX : 0,
-        .guard = &never_changes,
+        .start = step->offset,
+        .span = step->kind == STEP_INSTRUCTION,
+        .anchor = &never_changes,
+        .instruction = step->flags & STEP_CALL ? step->instruction : 0,
         .word = has_word ? step->word : 0,
         .action = action_of(step),
-        .masks = has_word ? HAS_WORD : 0,
+        .word_mask = has_word ? UINT64_MAX : 0,
     };
 }
 
@@ -156,37 +162,23 @@ G_GNUC_NO_INLINE static uint64_t refresh(Replay *replay, Site *site, uint64_t ad
 {
     Location location =
         locate(replay->locator, &replay->tables->steps.rows[site->identity.step], address);
+    uint64_t start = address - MIN(address - location.extent.start, MAX_SITE_REACH);
+    uint64_t end = address + MIN(location.extent.end - address, MAX_SITE_REACH);
     if (!location.variable)
-        location.origin = location.extent.start;
+        location.origin = start;
     site->identity.variable = location.variable;
     site->identity.segment = location.segment;
-    site->start = location.extent.start - (location.moves_with_frame ? replay->process->cfa : 0);
-    site->skipped = location.extent.start - location.origin;
-    site->span = site->skipped == location.extent.start - location.origin
-                     ? location.extent.end - location.extent.start
-                     : 0;
-    site->guard = location.guard;
-    site->guard_value = *location.guard;
-    site->masks = (site->masks & HAS_WORD) | (location.moves_with_frame ? MOVES_WITH_FRAME : 0);
-    return address - location.origin;
+    site->anchor = location.anchor;
+    site->start = start - *location.anchor;
+    site->skipped = start - location.origin;
+    site->span = site->skipped == start - location.origin ? end - start : 0;
+    return location.variable ? address - location.origin : 0;
 }
 
 static inline void fill_access(Access *access, const Site *site, uint64_t address)
 {
     access->address = address;
     memcpy((char *)access + offsetof(Access, site), &site->identity, sizeof site->identity);
-}
-
-G_ALWAYS_INLINE static inline void name_access(Replay *replay, Site *site, uint64_t address,
-                                               uint64_t cfa, Access *access)
-{
-    uint64_t frame_mask = (uint64_t)((int64_t)(int8_t)site->masks >> 7);
-    uint64_t inside = address - (cfa & frame_mask) - site->start;
-    if (G_LIKELY(inside < site->span && *site->guard == site->guard_value))
-        access->offset = inside + site->skipped;
-    else
-        access->offset = refresh(replay, site, address);
-    fill_access(access, site, address);
 }
 
 static inline void note_move(Replay *replay, const Access *first_after)
@@ -196,36 +188,44 @@ static inline void note_move(Replay *replay, const Access *first_after)
                                   stack->top < stack->last ? stack->top[1].call : 0};
 }
 
-G_ALWAYS_INLINE static inline Access *run_route(Replay *replay, Route route, const Word64 *words,
-                                                Access *out)
+/* Returns the next free access. */
+G_ALWAYS_INLINE static inline Access *run_slowly(Replay *replay, Site *site, uint64_t value,
+                                                 Access *out)
 {
     Process *process = replay->process;
-    uint64_t cfa = process->cfa;
-    for (Site *site = route.sites, *end = site + route.site_count; site < end; site++) {
-        uint64_t value = (words[site->word] & -(uint64_t)(site->masks & HAS_WORD)) + site->offset;
-        if (G_LIKELY(site->action == DO_ACCESS)) {
-            name_access(replay, site, value, cfa, out++);
-            continue;
-        }
-        const Step *step = &replay->tables->steps.rows[site->identity.step];
-        if (site->action == DO_UNSEEN) {
+    if (site->action == DO_CALL || site->action == DO_RETURN) {
+        out->offset = 0;
+        fill_access(out++, site, value);
+        note_move(replay, out);
+        if (site->action == DO_CALL)
+            process_call(process, value, site->instruction);
+        else
+            process_return(process, value);
+    } else if (site->action == DO_UNSEEN) {
+        /* Of several moves between two accesses, undoing the first is enough. */
+        if (replay->next_move == replay->moves || replay->next_move[-1].first_after != out)
             note_move(replay, out);
-            process_step(process, step, value);
-        } else if (site->action == DO_GUARDED) {
-            if (value != ABSENT_ADDRESS)
-                name_access(replay, site, value, cfa, out++);
-        } else {
-            out->offset = 0;
-            fill_access(out++, site, value);
-            note_move(replay, out);
-            if (site->action == DO_CALL)
-                process_call(process, value, step->instruction);
-            else
-                process_return(process, value);
-        }
-        cfa = process->cfa;
+        process_step(process, &replay->tables->steps.rows[site->identity.step], value);
+    } else if (site->action != DO_GUARDED || value != ABSENT_ADDRESS) {
+        out->offset = refresh(replay, site, value);
+        fill_access(out++, site, value);
     }
-    process->instructions += route.instruction_count;
+    return out;
+}
+
+G_ALWAYS_INLINE static inline Access *run_route(Replay *replay, const Route *route,
+                                                const Word64 *words, Access *out)
+{
+    for (Site *site = route->sites, *end = site + route->site_count; site < end; site++) {
+        uint64_t value = (words[site->word] & site->word_mask) + site->offset;
+        uint64_t inside = value - *site->anchor - site->start;
+        if (G_LIKELY(inside < site->span)) {
+            out->offset = inside + site->skipped;
+            fill_access(out++, site, value);
+        } else {
+            out = run_slowly(replay, site, value, out);
+        }
+    }
     return out;
 }
 
@@ -245,18 +245,24 @@ const uint8_t *replay_records(Replay *replay, const uint8_t *at, const uint8_t *
 {
     const Route *routes = begin_batch(replay, batch);
     Access *out = batch->accesses;
+    const Access *full = out + BATCH_TARGET;
+    uint64_t instructions = replay->process->instructions;
     ExitId last = replay->process->last_exit;
     ExitId id;
-    while (at < end && out < batch->accesses + BATCH_TARGET &&
-           replay->next_move < replay->moves + BATCH_TARGET && (id = *(const ExitId *)at)) {
-        if (G_UNLIKELY(!routes[id].sites))
+
+    while (at < end && out < full && (id = *(const ExitId *)at)) {
+        const Route *route = &routes[id];
+        if (G_UNLIKELY(!route->sites))
             prepare_block(replay, id);
-        if (G_UNLIKELY(replay->process->instructions + routes[id].instruction_count > until))
+        if (G_UNLIKELY(instructions + route->instruction_count > until))
             break;
-        out = run_route(replay, routes[id], (const Word64 *)(at + sizeof id), out);
-        at += routes[id].record_bytes;
+        instructions += route->instruction_count;
+        const Word64 *words = (const Word64 *)(at + sizeof id);
+        at += route->record_bytes;
+        out = run_route(replay, route, words, out);
         last = id;
     }
+    replay->process->instructions = instructions;
     replay->process->last_exit = last;
     batch->count = out - batch->accesses;
     return at;
@@ -272,7 +278,8 @@ void replay_event(Replay *replay, const Event *event, Batch *batch)
             prepare_block(replay, cut->exit);
         Exit exit = process_cut_exit(replay->process, cut);
         Route route = route_of(replay, &exit, whole->sites);
-        batch->count = run_route(replay, route, cut->words, batch->accesses) - batch->accesses;
+        batch->count = run_route(replay, &route, cut->words, batch->accesses) - batch->accesses;
+        replay->process->instructions += route.instruction_count;
     }
     process_apply(replay->process, event);
 }

@@ -7,6 +7,15 @@
 #include "trace/binary/unpacker.h"
 #include "trace/binary/validate.h"
 
+enum {
+    RECENT_LABELS = 4096
+};
+
+typedef struct {
+    uint32_t site;
+    const Label *label;
+} RecentLabel;
+
 typedef struct {
     Source source;
     bool with_instructions;
@@ -27,6 +36,7 @@ typedef struct {
     Cursor next_event;
 
     Labels *labels;
+    RecentLabel recent_labels[RECENT_LABELS];
     GString *text; /* an event's line or a label */
     char label[MAX_LABEL_BYTES];
     Batch batch;
@@ -77,7 +87,8 @@ static int enter_next_chunk(BinarySource *binary, GError **error)
     if ((!binary->process && !restore_state(binary)) ||
         !decompress_frame(binary->chunk.frames[PART_EVENTS], binary->events))
         return fail_in_chunk(binary, error);
-    binary->process->epoch += stored_variables_update(&binary->variables);
+    if (stored_variables_update(&binary->variables))
+        process_new_epoch(binary->process);
     binary->next_event = (Cursor){.rest = {binary->events->data, binary->events->len}};
     binary->records = (Bytes){0};
     binary->is_in_chunk = true;
@@ -226,8 +237,17 @@ static bool seek(Source *source, uint64_t instructions, GError **error)
 static const char *label_of(Source *source, const gleipnir_access *access, size_t *length)
 {
     BinarySource *binary = (BinarySource *)source;
-    labels_trim(binary->labels);
-    const char *end = label_put(binary->label, labels_find(binary->labels, access), access->offset);
+    if (labels_trim(binary->labels))
+        memset(binary->recent_labels, 0, sizeof binary->recent_labels);
+    RecentLabel *recent = &binary->recent_labels[access->site % RECENT_LABELS];
+    const char *end = NULL;
+    if (recent->label && recent->site == access->site &&
+        recent->label->variable == access->variable)
+        end = label_put(binary->label, recent->label, access->offset);
+    if (!end) {
+        *recent = (RecentLabel){access->site, labels_find(binary->labels, access)};
+        end = label_put(binary->label, recent->label, access->offset);
+    }
     /* Without the space before it and the newline. */
     *length = end && access->variable ? end - binary->label - 2 : 0;
     return binary->label + 1;

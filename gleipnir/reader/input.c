@@ -1,4 +1,5 @@
-/* A compressed input is two Inputs: one reads the file, and libarchive fills the other from it. */
+/* A compressed input is two Inputs: one reads the file, and a library fills the other from it. That
+ * is zlib for gzip, whose checksum libarchive ignores. */
 #include "reader/input.h"
 
 #include <archive.h>
@@ -6,10 +7,13 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#define ZLIB_CONST
+#include <zlib.h>
 
 enum {
     READ_BYTES = 128 * 1024, /* small enough to be parsed while it is still in the cache */
     PADDING = 64,
+    GZIP_WINDOW_BITS = 16 + MAX_WBITS,
 };
 
 struct Input {
@@ -31,6 +35,7 @@ struct Input {
 
     struct archive *archive;
     Input *stored;
+    z_stream *gzip; /* in place of the archive */
 };
 
 static Input *input_new(const char *name, int fd)
@@ -47,6 +52,9 @@ static Input *input_new(const char *name, int fd)
 void input_close(Input *input)
 {
     g_clear_pointer(&input->archive, archive_read_free);
+    if (input->gzip)
+        inflateEnd(input->gzip);
+    g_free(input->gzip);
     g_clear_pointer(&input->stored, input_close);
     if (input->fd >= 0)
         close(input->fd);
@@ -106,9 +114,8 @@ static struct archive *new_decompressor(void)
     return archive;
 }
 
-static void note_archive_failure(Input *input)
+static void note_failure(Input *input, const char *cause)
 {
-    const char *cause = archive_error_string(input->archive);
     input->has_ended = true;
     input->failure = input->stored->failure
                          ? g_strdup(input->stored->failure)
@@ -132,6 +139,13 @@ Input *input_open(const char *path, GError **error)
     }
 
     Input *input = input_new(stored->name, -1);
+    if (status == ARCHIVE_OK && archive_filter_code(archive, 0) == ARCHIVE_FILTER_GZIP) {
+        archive_read_free(archive);
+        input->stored = stored;
+        input->gzip = g_new0(z_stream, 1);
+        inflateInit2(input->gzip, GZIP_WINDOW_BITS);
+        return input;
+    }
     input->archive = archive;
     input->stored = stored;
     struct archive_entry *entry;
@@ -140,7 +154,7 @@ Input *input_open(const char *path, GError **error)
     input->has_ended = status == ARCHIVE_EOF;
     if (status >= ARCHIVE_OK)
         return input;
-    note_archive_failure(input);
+    note_failure(input, archive_error_string(input->archive));
     g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_IO, "cannot read %s: %s", input->name,
                 input->failure);
     input_close(input);
@@ -180,7 +194,7 @@ static ssize_t read_archive(Input *input)
     la_int64_t offset;
     int status = archive_read_data_block(input->archive, &block, &count, &offset);
     if (status < ARCHIVE_OK)
-        note_archive_failure(input);
+        note_failure(input, archive_error_string(input->archive));
     if (status != ARCHIVE_OK)
         return 0;
     if (count > input->capacity - input->end) {
@@ -191,12 +205,33 @@ static ssize_t read_archive(Input *input)
     return (ssize_t)count;
 }
 
+static ssize_t read_gzip(Input *input)
+{
+    z_stream *gzip = input->gzip;
+    size_t room = MIN(input->capacity - input->end, READ_BYTES);
+    gzip->next_out = input->buffer + input->end;
+    gzip->avail_out = room;
+    while (gzip->avail_out == room && !input->failure) {
+        size_t offered = gzip->avail_in = input_peek(input->stored, 1, &gzip->next_in);
+        if (!offered && !gzip->total_in && !input->stored->failure)
+            break;
+        int status = inflate(gzip, Z_NO_FLUSH);
+        input_skip(input->stored, offered - gzip->avail_in);
+        if (status == Z_STREAM_END)
+            inflateReset(gzip);
+        else if (status != Z_OK)
+            note_failure(input, gzip->msg ? gzip->msg : "truncated gzip input");
+    }
+    return (ssize_t)(room - gzip->avail_out);
+}
+
 size_t input_peek(Input *input, size_t wanted, const uint8_t **bytes)
 {
     while (input->end - input->start < wanted && !input->has_ended) {
         make_room(input);
-        ssize_t count =
-            input->archive ? read_archive(input) : read_file(input, wanted - input->end);
+        ssize_t count = input->gzip      ? read_gzip(input)
+                        : input->archive ? read_archive(input)
+                                         : read_file(input, wanted - input->end);
         input->has_ended = count <= 0;
         input->end += MAX(count, 0);
         memset(input->buffer + input->end, 0, PADDING);
@@ -253,5 +288,5 @@ uint64_t input_stored_size(const Input *input)
 
 uint64_t input_stored_offset(const Input *input)
 {
-    return input->stored ? (uint64_t)archive_filter_bytes(input->archive, -1) : input->offset;
+    return input->stored ? input->stored->offset : input->offset;
 }

@@ -11,13 +11,16 @@ struct gleipnir_reader {
 gleipnir_reader *gleipnir_open(const char *path, unsigned flags)
 {
     gleipnir_reader *reader = g_new0(gleipnir_reader, 1);
-    bool with_instructions = flags & GLEIPNIR_WITH_INSTRUCTIONS;
+
     reader->input = input_open(path, &reader->error);
     if (!reader->input)
         return reader;
-    reader->source = input_is_binary_trace(reader->input)
-                         ? binary_source_new(reader->input, with_instructions, &reader->error)
-                         : text_source_new(reader->input, with_instructions, &reader->error);
+    reader->source =
+        input_is_binary_trace(reader->input)
+            ? binary_source_new(reader->input, flags & GLEIPNIR_WITH_INSTRUCTIONS, &reader->error)
+            : text_source_new(reader->input,
+                              flags & (GLEIPNIR_WITH_INSTRUCTIONS | READER_INSTRUCTIONS_IN_TEXT),
+                              &reader->error);
     gleipnir_stop_at(reader, UINT64_MAX);
     return reader;
 }

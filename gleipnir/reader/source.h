@@ -51,6 +51,11 @@ bool input_is_binary_trace(Input *input);
 Source *binary_source_new(Input *input, bool with_instructions, GError **error);
 Source *text_source_new(Input *input, bool with_instructions, GError **error);
 
+/* A flag for gleipnir_open(): deliver a text trace's instructions, but not a binary one's. */
+enum {
+    READER_INSTRUCTIONS_IN_TEXT = 0x100
+};
+
 /* For the subcommands, which need more than the public interface. NULL if opening failed. */
 Source *reader_source(const gleipnir_reader *reader);
 Input *reader_input(const gleipnir_reader *reader);

@@ -6,6 +6,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "trace/affinity.h"
+
 bool link_connect(Link *link, int socket)
 {
     if (link->ring) {
@@ -76,6 +78,7 @@ bool link_next_segment(Link *link, const uint8_t **start, const uint8_t **end)
     }
     if (ring->recorder.segments == ring->tool.segments)
         publish_for_tool(ring);
+    affinity_avoid(ring->tool_processor);
     uint32_t index = ring->recorder.segments % SEGMENT_COUNT;
     *start = ring->segments[index];
     *end = *start + ring->lengths[index];

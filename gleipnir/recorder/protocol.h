@@ -110,6 +110,7 @@ typedef struct {
     Progress tool;
     Progress recorder;
     _Alignas(128) uint32_t lengths[SEGMENT_COUNT];
+    int32_t tool_processor; /* where it last filled a segment, or -1 */
     Answer answer;
     char log[LOG_BYTES];
     _Alignas(4096) uint8_t segments[SEGMENT_COUNT][SEGMENT_BYTES];

@@ -52,7 +52,7 @@ static UWord hash_part(UWord hash, Part part)
 {
     for (SizeT i = 0; i < part.size / sizeof(Word64); i++) {
         __uint128_t product =
-            (__uint128_t)(hash ^ ((const Word64 *)part.bytes)[i]) * 0x9e3779b97f4a7c15;
+            (__uint128_t)(hash ^ ((const Word64 *)part.bytes)[i]) * HASH_MULTIPLIER;
         hash = hash * 5 + 1 + ((UWord)product ^ (UWord)(product >> 64));
     }
     return hash;

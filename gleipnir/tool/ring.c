@@ -118,6 +118,7 @@ void ring_make_room(void)
         ring->cursor = (Addr)scratch;
         discarded_bytes += SCRATCH_BYTES;
     } else {
+        amd64_syscall(__NR_getcpu, (UWord)&ring->tool_processor, 0, 0, 0);
         ring_flush();
     }
 }
@@ -199,6 +200,7 @@ void ring_connect(Int socket)
     recorder_socket = VG_(safe_fd)(socket);
     Int id = map_shared_memory();
     ring->tool_address = (Addr)ring;
+    ring->tool_processor = -1;
     ring->cursor = (Addr)scratch;
     *ring_cursor() = segment_start();
     set_limit();

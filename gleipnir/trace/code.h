@@ -18,6 +18,9 @@ enum {
     NO_WORD = 0xffff,
 };
 
+/* 2^64 over the golden ratio: its multiples stay as far apart as any can. */
+#define HASH_MULTIPLIER 0x9e3779b97f4a7c15ULL
+
 /* The word of a guarded access that did not happen. */
 #define ABSENT_ADDRESS UINT64_MAX
 

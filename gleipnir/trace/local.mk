@@ -1,6 +1,8 @@
 trace_sources = \
 	gleipnir/trace/address_map.c \
 	gleipnir/trace/address_map.h \
+	gleipnir/trace/affinity.c \
+	gleipnir/trace/affinity.h \
 	gleipnir/trace/binary/checkpoint.c \
 	gleipnir/trace/binary/checkpoint.h \
 	gleipnir/trace/binary/encoder.h \

@@ -59,8 +59,10 @@ Output *output_new(int descriptor, const char *name)
     output->queue = g_new0(OutputQueue, 1);
     output->queue->descriptor = descriptor;
     output->queue->name = g_strdup(name);
-    output->queue->worker =
-        (Worker){.run = write_buffer, .context = output->queue, .slot_count = BUFFER_COUNT};
+    output->queue->worker = (Worker){.run = write_buffer,
+                                     .context = output->queue,
+                                     .slot_count = BUFFER_COUNT,
+                                     .runs_beside_caller = true};
     take_buffer(output);
     return output;
 }

@@ -29,7 +29,7 @@ static void place_stack(Process *process, Stack *stack, uint64_t start, uint64_t
     stack->end = end;
     stack->outer = process_stack_at(process, end, &ignored);
     g_tree_insert(process->stacks, stack, NULL);
-    process->epoch++;
+    process_new_epoch(process);
 }
 
 static Stack *add_stack(Process *process, uint64_t start, uint64_t end)
@@ -66,7 +66,7 @@ static void remove_stack(Process *process, Stack *stack)
     g_hash_table_remove(process->left_stacks, stack);
     stack_clear(stack);
     g_ptr_array_add(process->unused_stacks, stack);
-    process->epoch++;
+    process_new_epoch(process);
 }
 
 Stack *process_stack_at(const Process *process, uint64_t address, Extent *extent)
@@ -130,7 +130,7 @@ void process_switch_stack(Process *process, uint64_t sp, uint32_t instruction)
 {
     sp &= INT64_MAX;
     /* Most only undo an alloca. */
-    if (sp < process->cfa &&
+    if (sp < process->stack->top->cfa &&
         sp - process->stack->start < process->stack->end - process->stack->start &&
         g_tree_nnodes(process->stacks) <= (int)g_hash_table_size(process->threads))
         return;
@@ -156,7 +156,7 @@ void process_reach(Process *process, uint64_t address)
     stack->start = MIN(stack->start, address - MIN(address, RED_ZONE_BYTES));
     stack->end = MAX(stack->end, address + RETURN_ADDRESS_BYTES);
     g_tree_insert(process->stacks, stack, NULL);
-    process->epoch++;
+    process_new_epoch(process);
 }
 
 void process_step(Process *process, const Step *step, uint64_t value)
@@ -232,7 +232,7 @@ static void set_thread_data(Process *process, const Thread *thread, uint32_t val
     if (thread->thread_pointer > process->tls_bytes)
         regions_set(process->thread_data, thread->thread_pointer - process->tls_bytes,
                     thread->thread_pointer + THREAD_DESCRIPTOR_BYTES, value);
-    process->epoch++;
+    process_new_epoch(process);
 }
 
 /* Thread 0 stands in while no thread is running. */
@@ -357,7 +357,7 @@ static void map_file(Process *process, const RangeEvent *range)
     Extent ignored = EXTENT_ALL;
     if (!regions_find(process->mappings, range->start, &ignored)) {
         regions_set(process->mappings, range->start, range->end, PLAIN_FILE);
-        process->epoch++;
+        process_new_epoch(process);
     }
 }
 
@@ -367,12 +367,13 @@ static void load_object(Process *process, uint32_t id)
     regions_set(process->mappings, object->start, object->end, id);
     if (process->entry_point >= object->start && process->entry_point < object->end)
         process->program = id;
-    process->epoch++;
+    process_new_epoch(process);
 }
 
 static void unmap(Process *process, const RangeEvent *range)
 {
-    process->epoch += regions_set(process->mappings, range->start, range->end, 0);
+    if (regions_set(process->mappings, range->start, range->end, 0))
+        process_new_epoch(process);
     uint64_t address = range->start;
     Stack *stack;
     while ((stack = next_stack(process, address)) && stack->end <= range->end) {
@@ -454,7 +455,7 @@ Process *process_new_blank(const Tables *tables)
 {
     Process *process = g_new0(Process, 1);
     process->tables = tables;
-    process->epoch = 1;
+    process_new_epoch(process);
     process->threads = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     process->mappings = regions_new();
     process->thread_data = regions_new();

@@ -27,12 +27,9 @@ typedef struct {
 } Thread;
 
 typedef struct {
-    /* The running thread's stack, and copies from its top frame. */
-    Stack *stack;
-    uint64_t cfa;
-    uint64_t shape;
-
-    uint64_t epoch;        /* changes whenever an address may have moved to another segment */
+    Stack *stack;          /* the running thread's */
+    uint64_t top_anchor;   /* its top frame's CFA plus shape */
+    uint64_t epoch;        /* jumps whenever an address may have moved to another segment */
     uint64_t instructions; /* traced so far */
     ExitId last_exit; /* taken by the running thread, or 0 if it has not run since `stopped_at` */
     uint32_t stopped_at;
@@ -75,10 +72,14 @@ void process_reach(Process *process, uint64_t address);
 
 void process_switch_stack(Process *process, uint64_t sp, uint32_t instruction);
 
+static inline void process_new_epoch(Process *process)
+{
+    process->epoch += HASH_MULTIPLIER;
+}
+
 static inline void process_note_top(Process *process)
 {
-    process->cfa = process->stack->top->cfa;
-    process->shape = process->stack->top->shape;
+    process->top_anchor = process->stack->top->cfa + process->stack->top->shape;
 }
 
 /* A call stores its return address at `address`; a return loads it from there. */

@@ -70,8 +70,7 @@ const CapturedValue *stack_captured(const Stack *stack, const Frame *frame, uint
 
 static uint64_t share_of_shape(const Frame *frame, const CapturedValue *value)
 {
-    uint64_t hash =
-        (value->value - frame->cfa + ((uint64_t)value->slot << 48)) * 0x9e3779b97f4a7c15;
+    uint64_t hash = (value->value - frame->cfa + ((uint64_t)value->slot << 48)) * HASH_MULTIPLIER;
     return (hash ^ hash >> 31) << 1;
 }
 

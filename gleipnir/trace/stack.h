@@ -6,8 +6,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "trace/code.h"
+
 /* The shape of the frame at the bottom, which stands for all the frames that are not known. */
-#define UNKNOWN_FRAME_SHAPE 1
+#define UNKNOWN_FRAME_SHAPE HASH_MULTIPLIER
 
 /* A frame does not say whose it is, which tail calls would change. The next frame does: its `call`
  * is the instruction at which this one's function stands. */
@@ -63,9 +65,8 @@ static inline void stack_push(Stack *stack, uint64_t cfa, uint32_t call)
     if (G_UNLIKELY(stack->top == stack->last))
         stack_grow(stack);
     const Frame *caller = stack->top++;
-    uint64_t key = (caller->key + caller->cfa + caller->shape) * 0x9e3779b97f4a7c15;
-    *stack->top =
-        (Frame){cfa, ((key >> 29 ^ key) + ((uint64_t)call << 32)) | 1, 0, call, stack->value_count};
+    uint64_t key = caller->key + caller->cfa + caller->shape + ((uint64_t)call << 38);
+    *stack->top = (Frame){cfa, (key >> 32 ^ key) * HASH_MULTIPLIER, 0, call, stack->value_count};
 }
 
 void stack_clear(Stack *stack);

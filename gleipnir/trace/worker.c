@@ -1,15 +1,20 @@
 #include "trace/worker.h"
 
+#include "trace/affinity.h"
+
 static void *run_jobs(void *data)
 {
     Worker *worker = data;
+
     g_mutex_lock(&worker->lock);
     while (worker->finished != worker->submitted || !worker->is_stopping) {
         if (worker->finished == worker->submitted) {
             g_cond_wait(&worker->changed, &worker->lock);
             continue;
         }
+        int busy_processor = worker->runs_beside_caller ? worker->caller_processor : NO_PROCESSOR;
         g_mutex_unlock(&worker->lock);
+        affinity_avoid(busy_processor);
         worker->run(worker->context, worker->finished % worker->slot_count);
         g_mutex_lock(&worker->lock);
         worker->finished++;
@@ -23,6 +28,7 @@ void worker_submit(Worker *worker, unsigned jobs)
 {
     g_mutex_lock(&worker->lock);
     worker->submitted += jobs;
+    worker->caller_processor = sched_getcpu();
     g_mutex_unlock(&worker->lock);
     g_cond_signal(&worker->changed);
     if (!worker->thread)

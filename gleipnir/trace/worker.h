@@ -8,7 +8,9 @@
 typedef struct {
     void (*run)(void *context, unsigned slot);
     void *context;
-    unsigned slot_count; /* a power of two */
+    unsigned slot_count;     /* a power of two */
+    bool runs_beside_caller; /* it is worth a processor of its own */
+    int caller_processor;
     unsigned submitted;
     unsigned finished;
     bool is_stopping;

@@ -154,3 +154,11 @@ lines_between() {
     assert_match '^gleipnir: damaged: line 5: ' log
     cmp stdout trace
 }
+
+@test "a gzip file whose checksum is wrong is reported" {
+    printf '0 1000\n1 2000\n' | gzip | head -c -8 >damaged.gz
+    printf '\1\2\3\4\16\0\0\0' >>damaged.gz
+    run "$GLEIPNIR_BUILD/bin/gleipnir" dump damaged.gz
+    assert_equal "exit status" 1 "$status"
+    [[ $output == *"damaged.gz"*"compressed data is damaged"* ]]
+}

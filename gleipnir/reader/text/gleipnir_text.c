@@ -52,8 +52,10 @@ ALWAYS_INLINE bool take_segment(const char **at, char *segment)
 {
     static const char segments[256] = {['S'] = 'S', ['s'] = 'S', ['G'] = 'G', ['g'] = 'G',
                                        ['H'] = 'H', ['h'] = 'H', ['M'] = 'M', ['m'] = 'M'};
-    *segment = segments[(uint8_t) * (*at)++];
-    return *segment && take_blanks(at);
+    /* A dump of a trace that has no segments writes a question mark. */
+    uint8_t letter = *(*at)++;
+    *segment = segments[letter];
+    return (*segment || letter == '?') && take_blanks(at);
 }
 
 /* Takes what follows the function, and returns the next line. */

@@ -89,7 +89,7 @@ enum {
 
 static inline size_t link_index(uint64_t previous_word, ExitId exit, size_t word)
 {
-    return (previous_word + ((uint64_t)exit << 40) + ((uint64_t)word << 36)) * 0x9e3779b97f4a7c15 >>
+    return (previous_word + ((uint64_t)exit << 40) + ((uint64_t)word << 36)) * HASH_MULTIPLIER >>
            (64 - LINK_BITS);
 }
 

@@ -165,7 +165,10 @@ static void fill_slice(void *context, unsigned slot)
 Unpacker *unpacker_new(void)
 {
     Unpacker *unpacker = g_new0(Unpacker, 1);
-    unpacker->worker = (Worker){.run = fill_slice, .context = unpacker, .slot_count = SLICE_COUNT};
+    unpacker->worker = (Worker){.run = fill_slice,
+                                .context = unpacker,
+                                .slot_count = SLICE_COUNT,
+                                .runs_beside_caller = true};
     unpacker->routes = g_array_new(FALSE, TRUE, sizeof(Route));
     unpacker->slots = g_array_sized_new(FALSE, TRUE, sizeof(Slot), 1);
     g_array_set_size(unpacker->routes, 1);
