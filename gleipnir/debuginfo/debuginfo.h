@@ -51,4 +51,41 @@ uint32_t debuginfo_thread_variable_at(DebugInfo *info, uint64_t offset, uint64_t
 /* Zeros if unknown. */
 SourceLine debuginfo_line_at(DebugInfo *info, uint64_t pc);
 
+/* What a pointer points to. */
+typedef struct {
+    uint32_t type; /* 0 if unknown, void or incomplete; else it has a size */
+    StringId
+        name; /* of the pointer, as the source could write it: `p`, `list->head`, `rows[]`; or 0 */
+} Pointee;
+
+/* An instruction's memory operand is at pointer + offset, plus, unless stride is 0, some unknown
+ * multiple of stride, which may be 1. */
+typedef struct {
+    Pointee pointee;
+    int64_t offset;
+    uint32_t stride;
+} PointerUse;
+
+/* The typed pointer through which the instruction at pc reaches memory; zeros if that is unsure. */
+PointerUse debuginfo_pointer_at(DebugInfo *info, uint64_t pc);
+
+/* What the code around a call does with the fresh block that the callee returns. */
+typedef struct {
+    /* The innermost function here, inlined or not, that is the user's own: neither a `void *`
+     * wrapper of an allocator nor from the standard library. Zeros if there is none. */
+    SourceLine site;
+    SourceLine innermost; /* of the call itself, whoever's it is */
+    Pointee pointee;      /* of the pointer to the block's first byte */
+    bool returns_block;   /* the function's own result is the callee's, unchanged */
+} AllocationUse;
+
+/* pc is any byte of the call instruction. */
+AllocationUse debuginfo_allocation_at(DebugInfo *info, uint64_t pc);
+
+/* Calls `found` with the address of each function that the file defines under one of the symbol
+ * names, which end in NULL. Reads no DWARF and no separate debug file. */
+void debuginfo_find_symbols(DebugInfo *info, const char *const *names,
+                            void (*found)(void *context, unsigned name, uint64_t address),
+                            void *context);
+
 #endif

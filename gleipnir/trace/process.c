@@ -132,7 +132,7 @@ void process_switch_stack(Process *process, uint64_t sp, uint32_t instruction)
     /* Most only undo an alloca. */
     if (sp < process->stack->top->cfa &&
         sp - process->stack->start < process->stack->end - process->stack->start &&
-        g_tree_nnodes(process->stacks) <= (int)g_hash_table_size(process->threads))
+        !process_has_carved_stacks(process))
         return;
     Stack *stack = stack_for(process, sp);
     if (stack != process->stack)
@@ -370,17 +370,26 @@ static void load_object(Process *process, uint32_t id)
     process_new_epoch(process);
 }
 
+void process_forget_stacks(Process *process, uint64_t start, uint64_t end)
+{
+    Stack *stack;
+    while ((stack = next_stack(process, start)) && stack->end <= end) {
+        start = stack->end;
+        if (!stack->thread && !g_hash_table_find(process->threads, is_running_on, stack))
+            remove_stack(process, stack);
+    }
+}
+
+bool process_has_carved_stacks(const Process *process)
+{
+    return g_tree_nnodes(process->stacks) > (int)g_hash_table_size(process->threads);
+}
+
 static void unmap(Process *process, const RangeEvent *range)
 {
     if (regions_set(process->mappings, range->start, range->end, 0))
         process_new_epoch(process);
-    uint64_t address = range->start;
-    Stack *stack;
-    while ((stack = next_stack(process, address)) && stack->end <= range->end) {
-        address = stack->end;
-        if (!stack->thread && !g_hash_table_find(process->threads, is_running_on, stack))
-            remove_stack(process, stack);
-    }
+    process_forget_stacks(process, range->start, range->end);
 }
 
 static void keep_forking_thread(Process *process, uint32_t number)

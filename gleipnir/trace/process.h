@@ -70,6 +70,12 @@ Stack *process_stack_at(const Process *process, uint64_t address, Extent *extent
 /* The running code has used this address as stack. */
 void process_reach(Process *process, uint64_t address);
 
+/* This memory is gone, and any stack in it that no thread is on. */
+void process_forget_stacks(Process *process, uint64_t start, uint64_t end);
+
+/* Whether some stack may lie in memory that is otherwise accounted for, as a coroutine's does. */
+bool process_has_carved_stacks(const Process *process);
+
 void process_switch_stack(Process *process, uint64_t sp, uint32_t instruction);
 
 static inline void process_new_epoch(Process *process)

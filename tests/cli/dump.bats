@@ -159,6 +159,6 @@ lines_between() {
     printf '0 1000\n1 2000\n' | gzip | head -c -8 >damaged.gz
     printf '\1\2\3\4\16\0\0\0' >>damaged.gz
     run "$GLEIPNIR_BUILD/bin/gleipnir" dump damaged.gz
-    assert_equal "exit status" 1 "$status"
+    assert_equal "$status" 1 "exit status"
     [[ $output == *"damaged.gz"*"compressed data is damaged"* ]]
 }
