@@ -266,3 +266,20 @@ SourceLine debuginfo_line_at(DebugInfo *info, uint64_t pc)
     run(&query, functions_need_dwarf(functions_of(info), query.address));
     return query.line;
 }
+
+PointerUse debuginfo_pointer_at(G_GNUC_UNUSED DebugInfo *info, G_GNUC_UNUSED uint64_t pc)
+{
+    return (PointerUse){0};
+}
+
+AllocationUse debuginfo_allocation_at(G_GNUC_UNUSED DebugInfo *info, G_GNUC_UNUSED uint64_t pc)
+{
+    return (AllocationUse){0};
+}
+
+void debuginfo_find_symbols(DebugInfo *info, const char *const *names,
+                            void (*found)(void *context, unsigned name, uint64_t address),
+                            void *context)
+{
+    symbols_scan(info->file, names, info->layout.bias, found, context);
+}

@@ -218,6 +218,33 @@ void symbols_free(Symbols *symbols)
     g_free(symbols);
 }
 
+static bool is_version_of(const char *symbol, const char *name)
+{
+    while (*name && *symbol == *name) {
+        symbol++;
+        name++;
+    }
+    return !*name && (!*symbol || *symbol == '@');
+}
+
+void symbols_scan(const ElfFile *file, const char *const *names, uint64_t bias,
+                  void (*found)(void *context, unsigned name, uint64_t address), void *context)
+{
+    /* A full table repeats the dynamic one. */
+    SymbolTable table = table_of_type(file, SHT_SYMTAB);
+    if (!table.entries.size)
+        table = table_of_type(file, SHT_DYNSYM);
+    Elf64_Sym entry;
+    for (uint32_t i = 1; read_entry(&table, i, &entry); i++) {
+        if (ELF64_ST_TYPE(entry.st_info) != STT_FUNC || entry.st_shndx == SHN_UNDEF)
+            continue;
+        const char *symbol = name_of(&table, &entry);
+        for (unsigned name = 0; names[name]; name++)
+            if (is_version_of(symbol, names[name]))
+                found(context, name, entry.st_value + bias);
+    }
+}
+
 const Symbol *symbols_find(const Symbols *symbols, uint64_t address, Extent *around)
 {
     return extents_find(symbols->rows, address, around);

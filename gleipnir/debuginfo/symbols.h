@@ -30,6 +30,11 @@ typedef struct {
 Symbols *symbols_read(const ElfFile *file, const ElfFile *debug_file, SymbolKind kind);
 void symbols_free(Symbols *symbols);
 
+/* Reports each function that the file itself defines under one of the names, which end in NULL.
+ * Adds bias to its address. */
+void symbols_scan(const ElfFile *file, const char *const *names, uint64_t bias,
+                  void (*found)(void *context, unsigned name, uint64_t address), void *context);
+
 /* The first alias that holds address, or NULL. Narrows around, if given, to it or to the gap. */
 const Symbol *symbols_find(const Symbols *symbols, uint64_t address, Extent *around);
 const Symbol *symbols_next_alias(const Symbols *symbols, const Symbol *symbol);
