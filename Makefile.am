@@ -19,7 +19,7 @@ check_PROGRAMS =
 CLEANFILES =
 EXTRA_DIST = docs examples make/in-tree.mk quickstart.sh scripts tests/cli tests/install.bats
 
-include_HEADERS = include/gleipnir.h include/gleipnir_reader.h
+include_HEADERS = include/gleipnir.f90 include/gleipnir.h include/gleipnir_reader.h
 
 # Each program links only the parts, and so only the libraries, that it needs.
 noinst_LTLIBRARIES = libgleipnir-trace.la libgleipnir-debuginfo.la libgleipnir-reader.la

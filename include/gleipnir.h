@@ -38,6 +38,23 @@
 /* Writes text to Valgrind's log. */
 #define GL_UMSG(text) GL_TEXT_MARKER_(GL_CODE_UMSG, text)
 
+/* Names the next heap block or mapping in place of its site. Names queue up. */
+#define GL_SET_MALLOC_NAME(name) GL_TEXT_MARKER_(GL_CODE_SET_MALLOC_NAME, name)
+#define GL_SET_MMAP_NAME(name) GL_TEXT_MARKER_(GL_CODE_SET_MMAP_NAME, name)
+
+/* Renames the heap block or mapping that holds the address. */
+#define GL_UPDATE_MALLOC(address, name) GL_RANGE_MARKER_(GL_CODE_UPDATE_MALLOC, address, 0, name)
+#define GL_UPDATE_MMAP(address, name) GL_RANGE_MARKER_(GL_CODE_UPDATE_MMAP, address, 0, name)
+
+/* Names any range that is not on a stack, as a global variable or as a heap block; and undoes that.
+ */
+#define GL_RECORD_GLOBAL(address, size, name)                                                      \
+    GL_RANGE_MARKER_(GL_CODE_RECORD_GLOBAL, address, size, name)
+#define GL_RECORD_CUSTOM_MEM(address, size, name)                                                  \
+    GL_RANGE_MARKER_(GL_CODE_RECORD_CUSTOM_MEM, address, size, name)
+#define GL_UNRECORD_GLOBAL(address) GL_RANGE_MARKER_(GL_CODE_UNRECORD, address, 0, "")
+#define GL_UNRECORD_CUSTOM_MEM(address) GL_UNRECORD_GLOBAL(address)
+
 /* The rest is the encoding. Compiled programs hold these numbers, so they never change. */
 
 #define GL_CODE_START 1
@@ -52,6 +69,13 @@
 #define GL_CODE_MARK_E 10
 #define GL_CODE_RESET_MARKS 11
 #define GL_CODE_UMSG 12
+#define GL_CODE_SET_MALLOC_NAME 13
+#define GL_CODE_SET_MMAP_NAME 14
+#define GL_CODE_UPDATE_MALLOC 15
+#define GL_CODE_UPDATE_MMAP 16
+#define GL_CODE_RECORD_GLOBAL 17
+#define GL_CODE_RECORD_CUSTOM_MEM 18
+#define GL_CODE_UNRECORD 19
 
 #if defined(__x86_64__) && defined(__ELF__) && defined(__GNUC__) && !defined(GL_DISABLE)
 
@@ -68,11 +92,17 @@
 #define GL_MARKER_(code) __asm__ __volatile__(GL_ASSEMBLY_(code) : : : "memory")
 #define GL_TEXT_MARKER_(code, text)                                                                \
     __asm__ __volatile__(GL_ASSEMBLY_(code) : : "a"(&(text)[0]) : "memory")
+#define GL_RANGE_MARKER_(code, address, size, text)                                                \
+    __asm__ __volatile__(GL_ASSEMBLY_(code)                                                        \
+                         :                                                                         \
+                         : "a"(&(text)[0]), "d"((unsigned long)(address)), "c"(0UL + (size))       \
+                         : "memory")
 
 #else
 
 #define GL_MARKER_(code) ((void)0)
 #define GL_TEXT_MARKER_(code, text) ((void)(text))
+#define GL_RANGE_MARKER_(code, address, size, text) ((void)(address), (void)(size), (void)(text))
 
 #endif
 

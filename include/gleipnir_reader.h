@@ -20,7 +20,21 @@ extern "C" {
 
 typedef struct gleipnir_reader gleipnir_reader;
 
-enum gleipnir_kind { GLEIPNIR_LOAD, GLEIPNIR_STORE, GLEIPNIR_MODIFY, GLEIPNIR_INSTRUCTION };
+enum gleipnir_kind {
+    GLEIPNIR_LOAD,
+    GLEIPNIR_STORE,
+    GLEIPNIR_MODIFY,
+    GLEIPNIR_INSTRUCTION
+};
+
+/* Where the path of an access to a block comes from. */
+enum gleipnir_typing {
+    GLEIPNIR_UNTYPED,
+    GLEIPNIR_BY_ALLOCATION, /* the type that the block got when it was allocated */
+    GLEIPNIR_BY_POINTER,    /* the typed pointer that the instruction uses */
+    GLEIPNIR_AS_OBJECT,     /* that pointer's type, taken for the whole block */
+    GLEIPNIR_AS_ARRAY       /* an array of that type, taken for the whole block */
+};
 
 typedef struct {
     uint64_t address;
@@ -29,7 +43,8 @@ typedef struct {
     uint32_t variable; /* a small number, or 0 if the access has no name */
     uint32_t instance; /* for a block, how many its allocation site made before it */
     uint16_t size;
-    uint8_t kind;
+    __extension__ uint8_t kind : 4;
+    __extension__ uint8_t typing : 4; /* binary traces only */
     char segment; /* 'S', 'G', 'H' or 'M'; 0 for an instruction, or if the trace does not say */
 } gleipnir_access;
 
@@ -68,7 +83,8 @@ void gleipnir_stop_at(gleipnir_reader *reader, uint64_t instructions);
 /* Such as "cells[2].links[0]", or NULL. It lasts until the next call of this function. */
 const char *gleipnir_name(gleipnir_reader *reader, const gleipnir_access *access);
 
-/* Such as "cells", or NULL. It lasts until the reader is closed, as do the strings below. */
+/* Such as "cells", or a block's site, or NULL. It lasts until the reader is closed, as do the
+ * strings below. */
 const char *gleipnir_variable_name(const gleipnir_reader *reader, uint32_t variable);
 
 typedef struct {

@@ -1,5 +1,7 @@
 #include "names/labels.h"
 
+#include "names/typing.h"
+
 enum {
     MAX_LABEL_MEMORY = 32 << 20
 };
@@ -7,7 +9,11 @@ enum {
 /* Only the parts that the path uses are stored and compared. */
 typedef struct {
     uint32_t variable;
-    uint32_t is_scalar;
+    uint32_t typing;
+    uint32_t root;         /* the variable whose root starts a block's path */
+    uint32_t is_single;    /* a scalar variable, or a block's path that starts at one object */
+    int64_t pointer_index; /* by pointer: which object from there on, and where in it */
+    uint64_t pointer_offset;
     Path path;
 } LabelKey;
 
@@ -25,7 +31,7 @@ static size_t key_bytes(const LabelKey *key)
 static guint hash_key(const void *data)
 {
     const LabelKey *key = data;
-    guint hash = key->variable * 31UL + key->path.offsets.start;
+    guint hash = (key->variable * 31UL + key->root) * 31 + key->path.offsets.start;
     for (uint32_t i = 0; i < key->path.part_count; i++)
         hash = hash * 1000003 + key->path.parts[i].member + key->path.parts[i].offsets.start;
     return hash;
@@ -68,6 +74,37 @@ void append_escaped(GString *text, const char *name)
     }
 }
 
+static char block_kind_of(const Variable *variable)
+{
+    if (variable->storage == STORAGE_MAPPING)
+        return 'M';
+    return variable->storage == STORAGE_HEAP ? 'H' : '\0';
+}
+
+static bool has_named_member(const Tables *tables, const Path *path)
+{
+    for (uint32_t i = 0; i < path->part_count; i++)
+        if (!path->parts[i].member || tables->members.rows[path->parts[i].member].name)
+            return true;
+    return false;
+}
+
+/* ` rows[].sum`, ` leaf->hits` or ` *count`. An index that need not count from the pointer counts
+ * from the block's start, so such a path starts with the type's name. */
+static void spell_block_path(const Tables *tables, const LabelKey *key, GString *text, size_t *gaps)
+{
+    const Variable *root = &tables->variables.rows[key->root];
+    const Type *pointee = &tables->types.rows[tables->types.rows[root->type].element];
+    StringId name = root->root && (key->typing != GLEIPNIR_AS_ARRAY || !pointee->name)
+                        ? root->root
+                        : pointee->name;
+    bool is_fortran = pointee->flags & TYPE_FORTRAN;
+    g_string_append(
+        text, key->is_single && !is_fortran && !has_named_member(tables, &key->path) ? " *" : " ");
+    append_escaped(text, name ? tables_string(tables, name) : "_");
+    path_spell(&key->path, tables, key->is_single, append_escaped, text, gaps);
+}
+
 static Label *spell_label(Labels *labels, const LabelKey *key)
 {
     const Tables *tables = labels->tables;
@@ -75,11 +112,17 @@ static Label *spell_label(Labels *labels, const LabelKey *key)
     const Path *path = &key->path;
     g_autoptr(GString) text = g_string_new(NULL);
     size_t gaps[MAX_PATH_PARTS + 1];
-    if (key->variable) {
+    size_t site_bytes = 0;
+    if (block_kind_of(variable)) {
+        append_escaped(g_string_append_c(text, ' '), tables_string(tables, variable->name));
+        site_bytes = g_string_append_c(text, '.')->len;
+        if (key->typing)
+            spell_block_path(tables, key, text, gaps);
+    } else if (key->variable) {
         g_string_append(text, variable->storage == STORAGE_LOCAL ? " L" : " G");
-        g_string_append(text, key->is_scalar ? "V " : "S ");
+        g_string_append(text, key->is_single ? "V " : "S ");
         append_escaped(text, tables_string(tables, variable->name));
-        path_spell(path, tables, append_escaped, text, gaps);
+        path_spell(path, tables, false, append_escaped, text, gaps);
     }
     g_string_append_c(text, '\n');
 
@@ -90,12 +133,19 @@ static Label *spell_label(Labels *labels, const LabelKey *key)
     size_t bytes = sizeof(Label) + count * sizeof(LabelArray) + text->len + TEXT_PADDING;
     Label *label = g_malloc0(bytes);
     labels->memory += bytes + key_bytes(key);
-    *label = (Label){key->variable,
-                     count,
-                     gaps[0],
-                     path->offsets.start,
-                     path->offsets.end - path->offsets.start,
-                     memcpy(&label->arrays[count], text->str, text->len)};
+    *label = (Label){
+        .variable = key->variable,
+        .typing = key->typing,
+        .block_kind = block_kind_of(variable),
+        .site_bytes = site_bytes,
+        .offset_mask = key->typing == GLEIPNIR_BY_POINTER ? 0 : UINT64_MAX,
+        .fixed_offset = key->pointer_offset,
+        .array_count = count,
+        .leading_bytes = gaps[0] - site_bytes,
+        .start = path->offsets.start,
+        .span = path->offsets.end - path->offsets.start,
+        .text = memcpy(&label->arrays[count], text->str, text->len),
+    };
 
     for (uint32_t i = 0, n = 0; i < path->part_count; i++) {
         const PathPart *part = &path->parts[i];
@@ -109,7 +159,7 @@ static Label *spell_label(Labels *labels, const LabelKey *key)
             .origin = part->origin,
             .stride = stride,
             .reciprocal = INT64_MAX / stride + 1,
-            .lower_bound = array->lower_bound,
+            .lower_bound = (int64_t)((uint64_t)array->lower_bound + (n ? 0 : key->pointer_index)),
             .is_printed_later = array->flags & TYPE_HAS_INNER_DIMENSION,
             .following_bytes = gaps[n + 1] - gaps[n],
         };
@@ -118,17 +168,50 @@ static Label *spell_label(Labels *labels, const LabelKey *key)
     return label;
 }
 
+static void find_block_path(const Tables *tables, const Access *access, LabelKey *key)
+{
+    const Instruction *instruction =
+        &tables->instructions.rows[tables->steps.rows[access->site].instruction];
+    key->typing = access->typing;
+    key->root = access->typing == GLEIPNIR_BY_ALLOCATION ? access->variable : instruction->pointer;
+    const Variable *root = &tables->variables.rows[key->root];
+    uint32_t pointee = tables->types.rows[root->type].element;
+    int64_t size = (int64_t)(MAX(tables->types.rows[pointee].size, 1) & INT64_MAX);
+    uint64_t offset = access->offset;
+
+    key->is_single = root->size || access->typing == GLEIPNIR_AS_OBJECT;
+    if (access->typing == GLEIPNIR_BY_POINTER) {
+        int64_t distance = instruction->pointer_offset;
+        if (distance < 0 || !type_is_flexible(tables, pointee))
+            key->pointer_index = distance / size - (distance % size < 0);
+        offset = key->pointer_offset = distance - (uint64_t)key->pointer_index * size;
+        key->is_single = !key->pointer_index;
+    }
+    key->is_single &= tables->types.rows[pointee].kind != TYPE_ARRAY;
+    path_find(&key->path, tables, key->is_single ? pointee : root->type, offset, access->size);
+}
+
+static void find_variable_path(const Tables *tables, const Access *access, LabelKey *key)
+{
+    const Variable *variable = &tables->variables.rows[access->variable];
+    uint32_t type = block_kind_of(variable) ? 0 : variable->type;
+    path_find(&key->path, tables, type, access->offset, access->size);
+    if (type)
+        key->is_single = tables->types.rows[type].kind == TYPE_SCALAR;
+    else if (variable->storage != STORAGE_LOCAL && variable->storage <= STORAGE_THREAD &&
+             access->size >= variable->size)
+        key->is_single = extent_narrow(&key->path.offsets, access->offset, 0, 1);
+}
+
 const Label *labels_find(Labels *labels, const Access *access)
 {
-    const Variable *variable = &labels->tables->variables.rows[access->variable];
     LabelKey key;
     memset(&key, 0, offsetof(LabelKey, path.parts));
     key.variable = access->variable;
-    path_find(&key.path, labels->tables, variable->type, access->offset, access->size);
-    if (variable->type)
-        key.is_scalar = labels->tables->types.rows[variable->type].kind == TYPE_SCALAR;
-    else if (key.variable && access->size >= variable->size)
-        key.is_scalar = extent_narrow(&key.path.offsets, access->offset, 0, 1);
+    if (access->typing)
+        find_block_path(labels->tables, access, &key);
+    else
+        find_variable_path(labels->tables, access, &key);
 
     Label *label = g_hash_table_lookup(labels->by_key, &key);
     if (!label) {

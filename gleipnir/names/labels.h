@@ -27,6 +27,11 @@ typedef struct {
 
 typedef struct {
     uint32_t variable;
+    uint8_t typing;
+    char block_kind;      /* H or M, for a block */
+    uint32_t site_bytes;  /* a block's text starts with ` site.` */
+    uint64_t offset_mask; /* the path's offset is the access's, or a fixed one */
+    uint64_t fixed_offset;
     uint32_t array_count;
     uint32_t leading_bytes;
     uint64_t start; /* the offsets within the last element that fit */
@@ -65,14 +70,27 @@ static inline char *put_index(char *out, int64_t index, const char **text, const
     return out;
 }
 
-/* Returns NULL if the label does not fit the offset. */
-G_ALWAYS_INLINE static inline char *label_put(char *out, const Label *label, uint64_t offset)
+/* The label was made for the access's site. Returns NULL if it does not fit this access. */
+G_ALWAYS_INLINE static inline char *label_put(char *out, const Label *label, const Access *access)
 {
+    if (G_UNLIKELY(label->variable != access->variable))
+        return NULL;
+    uint64_t offset = access->offset;
+    const char *text = label->text;
+    if (label->block_kind) {
+        if (G_UNLIKELY(label->typing != access->typing))
+            return NULL;
+        memcpy(out, (char[]){' ', label->block_kind, '-', 0}, 4);
+        out = put_padded(put_decimal(out + 3, access->instance), text, label->site_bytes);
+        out = put_decimal(out, (int64_t)offset);
+        text += label->site_bytes;
+        offset = (offset & label->offset_mask) + label->fixed_offset;
+    }
     int64_t waiting[MAX_PATH_PARTS];
     unsigned waiting_count = 0;
-    const char *text = label->text + label->leading_bytes;
     const LabelArray *gap = label->arrays;
-    out = put_padded(out, label->text, label->leading_bytes);
+    out = put_padded(out, text, label->leading_bytes);
+    text += label->leading_bytes;
     for (const LabelArray *array = gap, *end = gap + label->array_count; array < end; array++) {
         if (G_UNLIKELY(offset - array->start >= array->span))
             return NULL;

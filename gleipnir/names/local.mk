@@ -10,4 +10,6 @@ names_sources = \
 	gleipnir/names/replay.c \
 	gleipnir/names/replay.h \
 	gleipnir/names/text_writer.c \
-	gleipnir/names/text_writer.h
+	gleipnir/names/text_writer.h \
+	gleipnir/names/typing.c \
+	gleipnir/names/typing.h

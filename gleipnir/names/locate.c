@@ -7,6 +7,7 @@ enum {
 
 struct Locator {
     Process *process;
+    Heap *heap;
     const Tables *tables;
     GPtrArray *live_places; /* by instruction: a GArray of place ids, made on first use */
     AddressMap map;
@@ -18,10 +19,11 @@ static void free_live_places(void *places)
         g_array_unref(places);
 }
 
-Locator *locator_new(Process *process, VariableFinder finder)
+Locator *locator_new(Process *process, Heap *heap, VariableFinder finder)
 {
     Locator *locator = g_new0(Locator, 1);
     locator->process = process;
+    locator->heap = heap;
     locator->tables = process->tables;
     locator->live_places = g_ptr_array_new_with_free_func(free_live_places);
     locator->map.process = process;
@@ -168,14 +170,54 @@ static void locate_on_stack(Locator *locator, const Stack *stack, uint64_t addre
     }
 }
 
+static bool locate_in_range(const Regions *ranges, uint64_t address, Location *location)
+{
+    if (!regions_find(ranges, address, &location->extent))
+        return false;
+    const Region *range = regions_next(ranges, address);
+    location->variable = range->variable;
+    location->instance = range->instance;
+    location->origin = range->origin;
+    location->block_size = range->end - range->origin;
+    return true;
+}
+
+static void locate_in_heap(Heap *heap, uint64_t address, Location *location)
+{
+    Extent gap = location->extent;
+    const HeapBlock *block = block_index_find(heap->blocks, address, &gap);
+    if (block) {
+        extent_narrow(&location->extent, address, block->start, block->start + block->size);
+        location->segment = 'H';
+        location->variable = block->variable;
+        location->instance = block->instance;
+        location->origin = block->start;
+        location->block_size = block->size;
+        location->anchor = heap_anchor_of(heap, block->start);
+    } else if (heap->has_mappings && locate_in_range(heap->mappings, address, location)) {
+        location->segment = 'M';
+    } else {
+        extent_narrow(&location->extent, address, gap.start, gap.end);
+        location->anchor = &heap->gap_anchor;
+    }
+}
+
 static void locate_off_stack(Locator *locator, const Step *step, uint64_t address,
                              Location *location)
 {
+    Heap *heap = locator->heap;
+    if (heap->has_named_ranges && locate_in_range(heap->named_ranges, address, location)) {
+        location->segment =
+            locator->tables->variables.rows[location->variable].storage == STORAGE_HEAP ? 'H' : 'G';
+        return;
+    }
     const Mapped *mapped = address_map_find(&locator->map, address, step->instruction);
     extent_narrow(&location->extent, address, mapped->extent.start, mapped->extent.end);
     location->segment = mapped->segment;
     location->variable = mapped->variable;
     location->origin = mapped->origin;
+    if (mapped->segment != 'G')
+        locate_in_heap(heap, address, location);
 }
 
 Location locate(Locator *locator, const Step *step, uint64_t address)

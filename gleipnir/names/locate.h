@@ -3,10 +3,13 @@
 #define GLEIPNIR_NAMES_LOCATE_H
 
 #include "trace/address_map.h"
+#include "trace/heap.h"
 
 typedef struct {
     char segment; /* S, G, H or M */
     uint32_t variable;
+    uint32_t instance;
+    uint64_t block_size; /* 0 if it is in no block */
     uint64_t origin; /* where the variable's first byte is, or would be if only a piece is here */
 
     /* The same step gets the same answer in the extent, which shifts along with the anchor. The
@@ -18,7 +21,7 @@ typedef struct {
 
 typedef struct Locator Locator;
 
-Locator *locator_new(Process *process, VariableFinder finder);
+Locator *locator_new(Process *process, Heap *heap, VariableFinder finder);
 void locator_free(Locator *locator);
 
 Location locate(Locator *locator, const Step *step, uint64_t address);

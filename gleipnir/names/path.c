@@ -123,7 +123,7 @@ void path_find(Path *path, const Tables *tables, uint32_t type, uint64_t offset,
         path->offsets = path->parts[--path->part_count].offsets;
 }
 
-void path_spell(const Path *path, const Tables *tables,
+void path_spell(const Path *path, const Tables *tables, bool through_pointer,
                 void (*append_name)(GString *, const char *), GString *text,
                 size_t gaps[MAX_PATH_PARTS])
 {
@@ -133,9 +133,11 @@ void path_spell(const Path *path, const Tables *tables,
         bool is_fortran = tables->types.rows[part->type].flags & TYPE_FORTRAN;
         if (part->member) {
             StringId name = tables->members.rows[part->member].name;
-            if (name)
-                append_name(g_string_append_c(text, is_fortran ? '%' : '.'),
-                            tables_string(tables, name));
+            if (!name)
+                continue;
+            g_string_append(text, is_fortran ? "%" : through_pointer ? "->" : ".");
+            append_name(text, tables_string(tables, name));
+            through_pointer = false;
             continue;
         }
         uint32_t rank = 1;

@@ -31,7 +31,7 @@ void path_find(Path *path, const Tables *tables, uint32_t type, uint64_t offset,
 
 /* Appends the path without its indexes, passing each name through `append_name`. Notes where each
  * index goes, from left to right. */
-void path_spell(const Path *path, const Tables *tables,
+void path_spell(const Path *path, const Tables *tables, bool through_pointer,
                 void (*append_name)(GString *, const char *), GString *text,
                 size_t gaps[MAX_PATH_PARTS]);
 

@@ -7,6 +7,7 @@
 #include "names/replay.h"
 
 #include "names/locate.h"
+#include "names/typing.h"
 
 typedef enum {
     DO_ACCESS,
@@ -25,7 +26,8 @@ typedef struct {
     uint32_t variable;
     uint32_t instance;
     uint16_t size;
-    uint8_t kind;
+    uint8_t kind : 4;
+    uint8_t typing : 4;
     char segment;
 } Identity;
 _Static_assert(offsetof(Access, site) + sizeof(Identity) == sizeof(Access), "they must match");
@@ -44,6 +46,7 @@ typedef struct {
     };
     uint16_t word;
     uint8_t action;
+    bool keeps_typing; /* for any other block of the same variable */
 } Site;
 
 /* An exit, ready to run. */
@@ -64,6 +67,8 @@ typedef struct {
 
 struct Replay {
     Process *process;
+    Heap *heap;
+    bool blocks_are_uncovered; /* no stack or named range lies in one */
     const Tables *tables;
     Locator *locator;
     bool with_instructions;
@@ -76,12 +81,14 @@ struct Replay {
 
 static const uint64_t never_changes;
 
-Replay *replay_new(Process *process, VariableFinder finder, bool with_instructions)
+Replay *replay_new(Process *process, Heap *heap, VariableFinder finder, bool with_instructions)
 {
     Replay *replay = g_new0(Replay, 1);
     replay->process = process;
     replay->tables = process->tables;
-    replay->locator = locator_new(process, finder);
+    replay->locator = locator_new(process, heap, finder);
+    replay->heap = heap;
+    replay->blocks_are_uncovered = !heap->has_named_ranges && !process_has_carved_stacks(process);
     replay->with_instructions = with_instructions;
     replay->routes = g_array_new(FALSE, TRUE, sizeof(Route));
     replay->site_arrays = g_ptr_array_new_with_free_func(g_aligned_free);
@@ -158,21 +165,58 @@ G_GNUC_NO_INLINE static void prepare_block(Replay *replay, ExitId taken)
 }
 
 /* Returns the address's offset in its variable. */
-G_GNUC_NO_INLINE static uint64_t refresh(Replay *replay, Site *site, uint64_t address)
+G_GNUC_NO_INLINE static uint64_t locate_anew(Replay *replay, Site *site, uint64_t address)
 {
-    Location location =
-        locate(replay->locator, &replay->tables->steps.rows[site->identity.step], address);
+    const Step *step = &replay->tables->steps.rows[site->identity.step];
+    Location location = locate(replay->locator, step, address);
     uint64_t start = address - MIN(address - location.extent.start, MAX_SITE_REACH);
     uint64_t end = address + MIN(location.extent.end - address, MAX_SITE_REACH);
     if (!location.variable)
         location.origin = start;
     site->identity.variable = location.variable;
     site->identity.segment = location.segment;
+    site->identity.instance = location.instance;
+    site->identity.typing = location.block_size
+                                ? choose_typing(replay->tables, step, location.variable,
+                                                location.block_size, address - location.origin)
+                                : GLEIPNIR_UNTYPED;
+    site->keeps_typing = typing_ignores_size(replay->tables, step);
     site->anchor = location.anchor;
     site->start = start - *location.anchor;
     site->skipped = start - location.origin;
     site->span = site->skipped == start - location.origin ? end - start : 0;
     return location.variable ? address - location.origin : 0;
+}
+
+/* The same, with a short cut for a step that goes from one heap block to the next. */
+static inline uint64_t refresh(Replay *replay, Site *site, uint64_t address)
+{
+    if (site->identity.segment != 'H' || !site->identity.variable || !replay->blocks_are_uncovered)
+        return locate_anew(replay, site, address);
+    const HeapBlock *block = block_index_find(replay->heap->blocks, address, NULL);
+    if (!block || block->size > MAX_SITE_REACH)
+        return locate_anew(replay, site, address);
+    if (block->variable != site->identity.variable || !site->keeps_typing) {
+        site->identity.variable = block->variable;
+        site->identity.typing =
+            choose_typing(replay->tables, &replay->tables->steps.rows[site->identity.step],
+                          block->variable, block->size, address - block->start);
+    }
+    site->identity.instance = block->instance;
+    site->anchor = heap_anchor_of(replay->heap, block->start);
+    site->start = block->start - *site->anchor;
+    site->span = block->size;
+    site->skipped = 0;
+    return address - block->start;
+}
+
+static void follow_epoch(Replay *replay)
+{
+    if (replay->heap->followed_epoch != replay->process->epoch) {
+        heap_follow_epoch(replay->heap, replay->process);
+        replay->blocks_are_uncovered =
+            !replay->heap->has_named_ranges && !process_has_carved_stacks(replay->process);
+    }
 }
 
 static inline void fill_access(Access *access, const Site *site, uint64_t address)
@@ -206,6 +250,7 @@ G_ALWAYS_INLINE static inline Access *run_slowly(Replay *replay, Site *site, uin
         if (replay->next_move == replay->moves || replay->next_move[-1].first_after != out)
             note_move(replay, out);
         process_step(process, &replay->tables->steps.rows[site->identity.step], value);
+        follow_epoch(replay);
     } else if (site->action != DO_GUARDED || value != ABSENT_ADDRESS) {
         out->offset = refresh(replay, site, value);
         fill_access(out++, site, value);
@@ -281,7 +326,11 @@ void replay_event(Replay *replay, const Event *event, Batch *batch)
         batch->count = run_route(replay, &route, cut->words, batch->accesses) - batch->accesses;
         replay->process->instructions += route.instruction_count;
     }
-    process_apply(replay->process, event);
+    if (event->kind == EVENT_BLOCK)
+        heap_apply(replay->heap, replay->process, event_payload(event));
+    else
+        process_apply(replay->process, event);
+    follow_epoch(replay);
 }
 
 size_t replay_callers(const Replay *replay, size_t access, uint32_t *calls, size_t capacity)

@@ -4,6 +4,7 @@
 
 #include "gleipnir_reader.h"
 #include "trace/address_map.h"
+#include "trace/heap.h"
 
 typedef gleipnir_access Access;
 
@@ -21,7 +22,7 @@ typedef struct {
 
 typedef struct Replay Replay;
 
-Replay *replay_new(Process *process, VariableFinder finder, bool with_instructions);
+Replay *replay_new(Process *process, Heap *heap, VariableFinder finder, bool with_instructions);
 void replay_free(Replay *replay);
 
 /* Fills the batch from the records up to the next event or `end`, short of any that would take the

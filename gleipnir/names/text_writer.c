@@ -92,7 +92,7 @@ G_GNUC_NO_INLINE static char *put_new_label(TextWriter *writer, char *out, StepT
                                             const Access *access)
 {
     step->label = labels_find(writer->labels, access);
-    return label_put(out, step->label, access->offset);
+    return label_put(out, step->label, access);
 }
 
 void text_write_accesses(TextWriter *writer, Output *output, uint32_t thread,
@@ -117,12 +117,37 @@ void text_write_accesses(TextWriter *writer, Output *output, uint32_t thread,
         char *middle = put_hex(out + 2, access->address, ADDRESS_DIGITS);
         out = put_padded(middle, step->text, step->length);
         middle[step->segment_position] = access->segment;
-        char *end = G_LIKELY(step->label->variable == access->variable)
-                        ? label_put(out, step->label, access->offset)
-                        : NULL;
+        char *end = label_put(out, step->label, access);
         out = G_LIKELY(end) ? end : put_new_label(writer, out, step, access);
     }
     output->cursor = out;
+}
+
+static void spell_block_event(GString *line, const Tables *tables, const Heap *heap,
+                              BlockEvent block)
+{
+    static const char *const words[] = {"MALLOC", "CALLOC", "REALLOC", "FREE", "FREE", "MMAP"};
+    bool is_release = block.operation == BLOCK_FREE || block.operation == BLOCK_RELEASED;
+    if (block.operation == BLOCK_FREE) {
+        block.variable = heap->last_freed.variable;
+        block.instance = heap->last_freed.instance;
+    }
+    if (block.is_quiet || !block.variable || block.operation > BLOCK_MAP)
+        return;
+
+    char numbers[128] = "X ";
+    char *out = numbers + 2;
+    if (block.operation != BLOCK_MAP)
+        out = stpcpy(put_decimal(out, block.thread), " ");
+    out = put_hex(stpcpy(stpcpy(out, words[block.operation]), " "), block.address, ADDRESS_DIGITS);
+    if (!is_release)
+        out = put_decimal(stpcpy(out, " "), (int64_t)block.size);
+    g_string_append_len(line, numbers, out - numbers);
+    if (block.operation == BLOCK_MAP)
+        return;
+    append_escaped(g_string_append_c(line, ' '),
+                   tables_string(tables, tables->variables.rows[block.variable].name));
+    g_string_append_len(line, numbers, put_decimal(stpcpy(numbers, " "), block.instance) - numbers);
 }
 
 /* Returns whether the line ends in the instruction count. */
@@ -159,9 +184,12 @@ static bool spell_event(GString *line, const Process *process, const Event *even
     }
 }
 
-bool text_spell_event(GString *line, const Process *process, const Event *event)
+bool text_spell_event(GString *line, const Process *process, const Heap *heap, const Event *event)
 {
-    if (spell_event(g_string_truncate(line, 0), process, event))
+    g_string_truncate(line, 0);
+    if (event->kind == EVENT_BLOCK)
+        spell_block_event(line, process->tables, heap, *(const BlockEvent *)event_payload(event));
+    else if (spell_event(line, process, event))
         g_string_append_printf(line, " at %" PRIu64, process->instructions);
     return line->len;
 }

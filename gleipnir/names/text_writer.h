@@ -15,6 +15,6 @@ void text_write_accesses(TextWriter *writer, Output *output, uint32_t thread,
 
 /* Sets the line, without its newline, and returns whether the event has one. The process has
  * already applied the event. */
-bool text_spell_event(GString *line, const Process *process, const Event *event);
+bool text_spell_event(GString *line, const Process *process, const Heap *heap, const Event *event);
 
 #endif

@@ -2,6 +2,7 @@
 #include "names/labels.h"
 #include "names/text_writer.h"
 #include "reader/chunks.h"
+#include "reader/stored_heap.h"
 #include "reader/stored_variables.h"
 #include "trace/binary/checkpoint.h"
 #include "trace/binary/unpacker.h"
@@ -21,6 +22,8 @@ typedef struct {
     bool with_instructions;
     Chunks chunks;
     StoredVariables variables;
+    StoredHeap heap;
+    bool has_just_sought;
     Unpacker *unpacker;
     Process *process; /* NULL until a checkpoint gives it, and again after a gap */
     Replay *replay;
@@ -67,23 +70,44 @@ static bool restore_state(BinarySource *binary)
     if (!binary->process)
         return false;
     binary->process->instructions = binary->chunk.first_instruction;
-    binary->replay = replay_new(binary->process, stored_variables_finder(&binary->variables),
-                                binary->with_instructions);
+    binary->replay =
+        replay_new(binary->process, binary->heap.heap, stored_variables_finder(&binary->variables),
+                   binary->with_instructions);
     return true;
+}
+
+/* Passes over chunks that end before the range, taking only their heap events. */
+static int find_chunk(BinarySource *binary, GError **error)
+{
+    Chunk *chunk = &binary->chunk;
+    for (;;) {
+        uint32_t follower = chunk->number + 1;
+        int outcome = chunks_next(&binary->chunks, chunk, error);
+        if (outcome <= 0)
+            return outcome;
+        uint32_t distance =
+            binary->has_just_sought ? stored_heap_distance(&binary->heap, chunk) : 0;
+        binary->has_just_sought = false;
+        if (distance && chunks_go_back(&binary->chunks, chunk->number - distance))
+            continue;
+
+        const Heap *heap = binary->heap.heap;
+        bool is_skipped = chunk->end_instruction < binary->from;
+        if (!stored_heap_enter(&binary->heap, chunk) ||
+            (is_skipped && !stored_heap_skim(&binary->heap)))
+            return fail_in_chunk(binary, error);
+        if (chunk->number != follower || is_skipped || binary->heap.heap != heap)
+            forget_state(binary);
+        if (!is_skipped)
+            return 1;
+    }
 }
 
 static int enter_next_chunk(BinarySource *binary, GError **error)
 {
-    int outcome;
-    do {
-        uint32_t follower = binary->chunk.number + 1;
-        outcome = chunks_next(&binary->chunks, &binary->chunk, error);
-        if (outcome <= 0)
-            return outcome;
-        if (binary->chunk.number != follower || binary->chunk.end_instruction < binary->from)
-            forget_state(binary);
-    } while (binary->chunk.end_instruction < binary->from);
-
+    int outcome = find_chunk(binary, error);
+    if (outcome <= 0)
+        return outcome;
     if ((!binary->process && !restore_state(binary)) ||
         !decompress_frame(binary->chunk.frames[PART_EVENTS], binary->events))
         return fail_in_chunk(binary, error);
@@ -163,17 +187,25 @@ static const Event *take_event(BinarySource *binary)
 
 static bool replay_one_event(BinarySource *binary, gleipnir_batch *batch)
 {
-    const Event *event = take_event(binary);
+    struct {
+        Event event;
+        BlockEvent payload;
+    } block = {.event = {0, EVENT_BLOCK, sizeof(BlockEvent)}};
+    const Event *event = &block.event;
+    if (!((const EventStub *)binary->records.data)->is_block_event)
+        event = take_event(binary);
+    else if (!stored_heap_next(&binary->heap, &block.payload))
+        event = NULL;
     if (!event)
         return false;
     binary->records =
-        bytes_slice(binary->records, sizeof(ExitId), binary->records.size - sizeof(ExitId));
+        (Bytes){binary->records.data + sizeof(EventStub), binary->records.size - sizeof(EventStub)};
     replay_event(binary->replay, event, &binary->batch);
     binary->source.facts.has_ended |= event->kind == EVENT_END;
     if (event->kind == EVENT_CUT)
         deliver_part_of_block(binary, ((const CutEvent *)event_payload(event))->exit, batch);
     else if (batch->instructions >= binary->from && batch->instructions < binary->source.stop &&
-             text_spell_event(binary->text, binary->process, event))
+             text_spell_event(binary->text, binary->process, binary->heap.heap, event))
         batch->event = binary->text->str;
     return true;
 }
@@ -222,6 +254,7 @@ static bool seek(Source *source, uint64_t instructions, GError **error)
         if (!is_ahead || !binary->is_in_chunk || instructions > binary->chunk.end_instruction) {
             forget_state(binary);
             chunks_seek(&binary->chunks, instructions);
+            binary->has_just_sought = true;
         }
     } else if (!is_ahead && instructions != binary->process->instructions) {
         set_trace_error(error, input, input_offset(input),
@@ -241,12 +274,11 @@ static const char *label_of(Source *source, const gleipnir_access *access, size_
         memset(binary->recent_labels, 0, sizeof binary->recent_labels);
     RecentLabel *recent = &binary->recent_labels[access->site % RECENT_LABELS];
     const char *end = NULL;
-    if (recent->label && recent->site == access->site &&
-        recent->label->variable == access->variable)
-        end = label_put(binary->label, recent->label, access->offset);
+    if (recent->label && recent->site == access->site)
+        end = label_put(binary->label, recent->label, access);
     if (!end) {
         *recent = (RecentLabel){access->site, labels_find(binary->labels, access)};
-        end = label_put(binary->label, recent->label, access->offset);
+        end = label_put(binary->label, recent->label, access);
     }
     /* Without the space before it and the newline. */
     *length = end && access->variable ? end - binary->label - 2 : 0;
@@ -265,6 +297,7 @@ static void free_source(Source *source)
     BinarySource *binary = (BinarySource *)source;
     forget_state(binary);
     unpacker_free(binary->unpacker);
+    stored_heap_deinit(&binary->heap);
     stored_variables_deinit(&binary->variables);
     chunks_deinit(&binary->chunks);
     labels_free(binary->labels);
@@ -297,6 +330,7 @@ Source *binary_source_new(Input *input, bool with_instructions, GError **error)
     binary->events = g_byte_array_new();
     binary->labels = labels_new(source->tables);
     binary->text = g_string_new(NULL);
+    stored_heap_init(&binary->heap, source->tables);
     stored_variables_init(&binary->variables, source->tables);
     if (chunks_init(&binary->chunks, input, source->tables, &source->facts, error))
         return source;

@@ -71,16 +71,20 @@ static void read_index(Chunks *chunks)
         chunks->index = g_bytes_new(section.payload.data, section.payload.size);
 }
 
+static Bytes index_bytes(const Chunks *chunks)
+{
+    if (!chunks->index)
+        return (Bytes){0};
+    return (Bytes){g_bytes_get_data(chunks->index, NULL), g_bytes_get_size(chunks->index)};
+}
+
 void chunks_seek(Chunks *chunks, uint64_t instruction)
 {
     read_index(chunks);
     chunks->held = (Section){0};
     uint64_t offset = FILE_HEADER_BYTES;
     chunks->expected_number = 0;
-    Cursor cursor = {0};
-    if (chunks->index)
-        cursor.rest =
-            (Bytes){g_bytes_get_data(chunks->index, NULL), g_bytes_get_size(chunks->index)};
+    Cursor cursor = cursor_at(index_bytes(chunks), 0);
     for (uint32_t number = 0; cursor.rest.size >= INDEX_ENTRY_BYTES; number++) {
         uint64_t candidate = cursor_unsigned(&cursor, 8);
         if (cursor_unsigned(&cursor, 8) >= instruction)
@@ -91,6 +95,17 @@ void chunks_seek(Chunks *chunks, uint64_t instruction)
     input_seek(chunks->sections.input, MIN(offset, input_stored_size(chunks->sections.input)));
     chunks->may_skip = chunks->has_trailer = chunks->has_reported_end = chunks->has_lost_tables =
         false;
+}
+
+bool chunks_go_back(Chunks *chunks, uint32_t number)
+{
+    Cursor cursor = cursor_at(index_bytes(chunks), (uint64_t)number * INDEX_ENTRY_BYTES);
+    uint64_t offset = cursor_unsigned(&cursor, 8);
+    if (cursor.failed || offset >= input_offset(chunks->sections.input))
+        return false;
+    chunks->expected_number = number;
+    input_seek(chunks->sections.input, offset);
+    return true;
 }
 
 static bool parse_chunk(const Section *section, Chunk *chunk)

@@ -41,4 +41,7 @@ int chunks_next(Chunks *chunks, Chunk *chunk, GError **error);
  * no index, the first one. */
 void chunks_seek(Chunks *chunks, uint64_t instruction);
 
+/* After chunks_seek(): goes back to an earlier chunk. Fails if there is no index. */
+bool chunks_go_back(Chunks *chunks, uint32_t number);
+
 #endif

@@ -7,5 +7,7 @@ reader_sources = \
 	gleipnir/reader/sections.c \
 	gleipnir/reader/sections.h \
 	gleipnir/reader/source.h \
+	gleipnir/reader/stored_heap.c \
+	gleipnir/reader/stored_heap.h \
 	gleipnir/reader/stored_variables.c \
 	gleipnir/reader/stored_variables.h

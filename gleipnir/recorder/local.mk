@@ -1,4 +1,6 @@
 recorder_sources = \
+	gleipnir/recorder/allocations.c \
+	gleipnir/recorder/allocations.h \
 	gleipnir/recorder/amd64.c \
 	gleipnir/recorder/amd64.h \
 	gleipnir/recorder/link.c \
@@ -7,7 +9,11 @@ recorder_sources = \
 	gleipnir/recorder/program.c \
 	gleipnir/recorder/program.h \
 	gleipnir/recorder/protocol.h \
+	gleipnir/recorder/sites.c \
+	gleipnir/recorder/sites.h \
 	gleipnir/recorder/text_sink.c \
 	gleipnir/recorder/text_sink.h \
 	gleipnir/recorder/trace_file.c \
-	gleipnir/recorder/trace_file.h
+	gleipnir/recorder/trace_file.h \
+	gleipnir/recorder/watched.c \
+	gleipnir/recorder/watched.h

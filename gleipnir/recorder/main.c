@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "recorder/allocations.h"
 #include "recorder/link.h"
 #include "recorder/program.h"
 #include "recorder/text_sink.h"
@@ -17,6 +18,8 @@ typedef struct {
     Link link;
     Program *program;
     Sink *sink;
+    Sites *sites;
+    Allocations *allocations;
     Output *output;
     GPtrArray *command;
     bool has_ended;
@@ -51,6 +54,9 @@ static void make_sink(Recorder *recorder, const OpenMessage *request)
         request->binary
             ? binary_sink_new(options.tables, finder, (const char *const *)recorder->command->pdata)
             : text_sink_new(options.tables, finder, request->instructions);
+    recorder->sites = sites_new(recorder->program, options.tables, request->site_depth);
+    recorder->allocations =
+        allocations_new(recorder->sink, recorder->sites, options.tables, request);
 }
 
 static void open_trace(Recorder *recorder, const OpenMessage *request)
@@ -114,7 +120,7 @@ static Outcome handle_message(Recorder *recorder, const Event *message)
         program_add_block(recorder->program, payload);
         return GO_ON;
     case MESSAGE_MAP_CODE:
-        announce_object(recorder, program_map_code(recorder->program, payload));
+        announce_object(recorder, program_map_code(recorder->program, payload, &answer->watched));
         return ANSWER;
     case MESSAGE_ASK_CAPTURES:
         program_answer_captures(recorder->program, ((const AddressMessage *)payload)->address,
@@ -123,6 +129,18 @@ static Outcome handle_message(Recorder *recorder, const Event *message)
     case MESSAGE_ASK_MARKERS:
         answer->has_start_marker = program_has_start_marker(recorder->program);
         return ANSWER;
+    case MESSAGE_TRACING_ON:
+        allocations_start_tracing(recorder->allocations, ((const NumberEvent *)payload)->number);
+        return GO_ON;
+    case MESSAGE_ASK_CALLER:
+        answer->caller = sites_extend_chain(recorder->sites, payload);
+        return ANSWER;
+    case MESSAGE_ALLOCATOR:
+        allocations_note(recorder->allocations, payload);
+        return GO_ON;
+    case MESSAGE_NAME:
+        allocations_name(recorder->allocations, payload);
+        return GO_ON;
     case MESSAGE_PREPARE_CHILD:
         return fork_for_child(recorder);
     }
@@ -136,12 +154,18 @@ static Outcome handle_event(Recorder *recorder, Event *event)
         program_set_entry_point(recorder->program, ((StartEvent *)payload)->entry_point);
     } else if (event->kind == EVENT_UNMAP) {
         program_unmap(recorder->program, payload);
+        allocations_unmap(recorder->allocations, payload);
+    } else if (event->kind == EVENT_TRACING_OFF) {
+        allocations_stop_tracing(recorder->allocations);
     } else if (event->kind == EVENT_FRAMES) {
         UnwoundFrame *frames = ((FramesEvent *)payload)->frames;
         for (size_t i = 0; i < EVENT_ARRAY_LENGTH(event, FramesEvent, frames); i++)
             frames[i].instruction = program_instruction_at(recorder->program, frames[i].pc);
     }
     recorder->sink->event(recorder->sink, event);
+    /* Only a process's first thread has no parent. */
+    if (event->kind == EVENT_THREAD_CREATE && !((ThreadCreateEvent *)payload)->parent)
+        allocations_announce_inherited(recorder->allocations);
     if (event->kind != EVENT_END)
         return GO_ON;
     close_trace(recorder);

@@ -1,6 +1,7 @@
 #include "recorder/program.h"
 
 #include "recorder/amd64.h"
+#include "recorder/watched.h"
 #include "trace/regions.h"
 
 struct Program {
@@ -11,6 +12,9 @@ struct Program {
     GHashTable *unwound_pcs; /* to instructions */
     uint64_t entry_point;
     bool checked_for_dwarf;
+    bool has_fortran_markers;
+    GHashTable *array_types;     /* by element */
+    GHashTable *added_variables; /* the bytes of a row to its id */
     bool with_source_lines;
 };
 
@@ -21,6 +25,8 @@ Program *program_new(const DebugOptions *options, bool with_source_lines)
     program->with_source_lines = with_source_lines;
     program->tables = options->tables;
     program->loaded = regions_new();
+    program->array_types = g_hash_table_new(NULL, NULL);
+    program->added_variables = g_hash_table_new(g_bytes_hash, g_bytes_equal);
     program->debug_infos = g_ptr_array_new();
     program->unwound_pcs = g_hash_table_new(NULL, NULL);
     return program;
@@ -31,21 +37,25 @@ void program_set_entry_point(Program *program, uint64_t address)
     program->entry_point = address;
 }
 
-static DebugInfo *debug_info_at(const Program *program, uint64_t address, Extent *extent)
+DebugInfo *program_debug_info_at(const Program *program, uint64_t address, Extent *extent)
 {
     uint32_t object = regions_find(program->loaded, address, extent);
     return object ? g_ptr_array_index(program->debug_infos, object) : NULL;
 }
 
-uint32_t program_map_code(Program *program, const MapCodeMessage *mapping)
+uint32_t program_map_code(Program *program, const MapCodeMessage *mapping, WatchAnswer *watched)
 {
-    if (debug_info_at(program, mapping->address, &EXTENT_ALL))
+    watched->count = 0;
+    if (program_debug_info_at(program, mapping->address, &EXTENT_ALL))
         return 0;
     /* Programs map other things executable too, such as the output of a compiler of their own. */
     DebugInfo *info = debuginfo_open(&program->options, mapping->path, mapping->address,
                                      mapping->file_offset, NULL);
     if (!info)
         return 0;
+    find_watched_functions(info, watched);
+    for (uint32_t i = 0; i < watched->count; i++)
+        program->has_fortran_markers |= watched->watches[i].kind >= WATCH_FORTRAN_MARKER;
     uint32_t id = debuginfo_object(info);
     const Object *object = &program->tables->objects.rows[id];
     g_ptr_array_set_size(program->debug_infos, (int)id + 1);
@@ -78,12 +88,12 @@ bool program_has_start_marker(const Program *program)
         if (info && debuginfo_has_start_marker(info))
             return true;
     }
-    return false;
+    return program->has_fortran_markers;
 }
 
 static void advise_on_missing_dwarf(Program *program)
 {
-    DebugInfo *info = debug_info_at(program, program->entry_point, &EXTENT_ALL);
+    DebugInfo *info = program_debug_info_at(program, program->entry_point, &EXTENT_ALL);
     program->checked_for_dwarf = true;
     if (!info || !program->options.read_variables || debuginfo_has_dwarf(info))
         return;
@@ -100,7 +110,7 @@ void program_answer_captures(Program *program, uint64_t pc, FunctionAnswer *answ
     if (!program->checked_for_dwarf)
         advise_on_missing_dwarf(program);
     Extent extent = EXTENT_ALL;
-    DebugInfo *info = debug_info_at(program, pc, &extent);
+    DebugInfo *info = program_debug_info_at(program, pc, &extent);
     uint32_t id = 0;
     if (info && program->options.read_variables && debuginfo_has_dwarf(info)) {
         Extent code;
@@ -122,11 +132,50 @@ void program_answer_captures(Program *program, uint64_t pc, FunctionAnswer *answ
     }
 }
 
+Variable program_variable_for(Program *program, Pointee pointee)
+{
+    void *element = GUINT_TO_POINTER(pointee.type);
+    uint32_t array = GPOINTER_TO_UINT(g_hash_table_lookup(program->array_types, element));
+    if (!array) {
+        uint32_t fortran = program->tables->types.rows[pointee.type].flags & TYPE_FORTRAN;
+        array =
+            tables_add_types(program->tables, &(Type){TYPE_ARRAY, fortran, .element = pointee.type,
+                                                      .lower_bound = !!fortran});
+        g_hash_table_insert(program->array_types, element, GUINT_TO_POINTER(array));
+    }
+    return (Variable){.type = array, .storage = STORAGE_POINTEE, .root = pointee.name};
+}
+
+uint32_t program_add_variable_once(Program *program, const Variable *variable)
+{
+    g_autoptr(GBytes) key = g_bytes_new(variable, sizeof *variable);
+    uint32_t id = GPOINTER_TO_UINT(g_hash_table_lookup(program->added_variables, key));
+    if (!id) {
+        id = tables_add_variables(program->tables, variable);
+        g_hash_table_insert(program->added_variables, g_steal_pointer(&key), GUINT_TO_POINTER(id));
+    }
+    return id;
+}
+
+static void find_pointer(Program *program, uint32_t id)
+{
+    uint64_t pc = program->tables->instructions.rows[id].address;
+    DebugInfo *info = program_debug_info_at(program, pc, &EXTENT_ALL);
+    PointerUse use = info ? debuginfo_pointer_at(info, pc) : (PointerUse){0};
+    if (!use.pointee.type)
+        return;
+    Variable pointer = program_variable_for(program, use.pointee);
+    Instruction *instruction = &program->tables->instructions.rows[id];
+    instruction->pointer = program_add_variable_once(program, &pointer);
+    instruction->pointer_offset = use.offset;
+    instruction->pointer_stride = use.stride;
+}
+
 static uint32_t add_instruction(Program *program, const BlockInstruction *code)
 {
     Instruction instruction = {.address = code->address, .length = code->length};
     memcpy(instruction.bytes, code->bytes, sizeof instruction.bytes);
-    DebugInfo *info = debug_info_at(program, code->address, &EXTENT_ALL);
+    DebugInfo *info = program_debug_info_at(program, code->address, &EXTENT_ALL);
     if (info)
         instruction.function = debuginfo_function_at(info, code->address, &EXTENT_ALL);
     if (info && program->with_source_lines)
@@ -162,6 +211,9 @@ void program_add_block(Program *program, const BlockMessage *message)
         step.instruction += first_instruction;
         if (step_is_access(&step))
             amd64_correct_access(&step, &tables->instructions.rows[step.instruction]);
+        if (step_is_access(&step) && step.word != NO_WORD &&
+            !(step.flags & (STEP_NEAR_SP | STEP_GUARDED)))
+            find_pointer(program, step.instruction);
         tables_add_steps(tables, &step);
     }
     for (uint32_t i = 0; i < message->exit_count; i++, at += sizeof(Exit)) {

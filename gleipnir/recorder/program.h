@@ -12,7 +12,7 @@ Program *program_new(const DebugOptions *options, bool with_source_lines);
 void program_set_entry_point(Program *program, uint64_t address);
 
 /* Returns the new object, or 0 if the mapping is none or belongs to a known one. */
-uint32_t program_map_code(Program *program, const MapCodeMessage *mapping);
+uint32_t program_map_code(Program *program, const MapCodeMessage *mapping, WatchAnswer *watched);
 void program_unmap(Program *program, const RangeEvent *range);
 
 bool program_has_start_marker(const Program *program);
@@ -21,6 +21,14 @@ void program_add_block(Program *program, const BlockMessage *message);
 
 /* The row for a pc that unwinding found. */
 uint32_t program_instruction_at(Program *program, uint64_t pc);
+
+DebugInfo *program_debug_info_at(const Program *program, uint64_t address, Extent *extent);
+
+/* The root and type of a variable for what the pointer points to. */
+Variable program_variable_for(Program *program, Pointee pointee);
+
+/* Adds the row unless this function has added an equal one. */
+uint32_t program_add_variable_once(Program *program, const Variable *variable);
 
 VariableFinder program_variable_finder(Program *program);
 

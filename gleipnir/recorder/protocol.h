@@ -24,6 +24,8 @@ enum {
     SEGMENT_BYTES = 512 * 1024,
     MAX_RECORD_BYTES = sizeof(ExitId) + MAX_BLOCK_WORDS * sizeof(Word64),
     MAX_FUNCTION_CAPTURES = 1024,
+    MAX_OBJECT_WATCHES = 256,
+    MAX_CALLER_DEPTH = 64,
     LOG_BYTES = 16 * 1024,
 };
 
@@ -31,16 +33,22 @@ typedef enum {
     MESSAGE_OPEN = 0x100,  /* OpenMessage; a question */
     MESSAGE_ARGUMENT,      /* text: the next word of the command, before the first MESSAGE_OPEN */
     MESSAGE_BLOCK,         /* BlockMessage */
-    MESSAGE_MAP_CODE,      /* MapCodeMessage; a question, so that the file is still there */
+    MESSAGE_MAP_CODE,      /* MapCodeMessage; answered in Answer.watched */
     MESSAGE_ASK_CAPTURES,  /* AddressMessage; answered in Answer.function */
     MESSAGE_ASK_MARKERS,   /* none; answered in Answer.has_start_marker */
     MESSAGE_PREPARE_CHILD, /* none; the child's socket was sent over ours */
+    MESSAGE_TRACING_ON,    /* NumberEvent: the thread */
+    MESSAGE_ASK_CALLER,    /* CallerMessage; answered in Answer.caller */
+    MESSAGE_ALLOCATOR,     /* AllocatorMessage */
+    MESSAGE_NAME,          /* NameMessage */
 } MessageKind;
 
 typedef struct {
     uint32_t binary;
     uint32_t instructions;
     uint32_t read_debug;
+    uint32_t malloc_calls;
+    uint32_t site_depth;
     uint32_t to_standard_output;
     uint32_t is_first_image; /* the others, after a fork or exec, never overwrite a file */
     uint32_t pid;
@@ -89,8 +97,72 @@ typedef struct {
     CaptureRequest captures[MAX_FUNCTION_CAPTURES];
 } FunctionAnswer;
 
+/* How a watched function takes its arguments. */
+typedef enum {
+    WATCH_NONE,
+    WATCH_MALLOC,         /* (size, ...) */
+    WATCH_CALLOC,         /* (count, size) */
+    WATCH_MEMALIGN,       /* (alignment, size) */
+    WATCH_POSIX_MEMALIGN, /* (result, alignment, size) */
+    WATCH_REALLOC,        /* (block, size) */
+    WATCH_REALLOCARRAY,   /* (block, count, size) */
+    WATCH_FREE,           /* (block, ...) */
+    WATCH_THROW,          /* the allocator, if it is running, will not return */
+    WATCH_FORTRAN_MARKER = 0x100,
+} WatchKind;
+
+typedef struct {
+    uint64_t entry;
+    uint32_t kind;
+} Watch;
+
+typedef struct {
+    uint32_t count;
+    Watch watches[MAX_OBJECT_WATCHES];
+} WatchAnswer;
+
+/* A chain of calls to an allocator is the chain `inner`, or none, and one more caller. */
+typedef struct {
+    uint32_t inner;
+    Word64 pc;
+} CallerMessage;
+
+typedef struct {
+    uint32_t id;
+    uint32_t is_final; /* further callers make no difference */
+} CallerAnswer;
+
+typedef enum {
+    ALLOCATOR_GAVE_MALLOC,
+    ALLOCATOR_GAVE_CALLOC,
+    ALLOCATOR_GAVE_REALLOC,
+    ALLOCATOR_MAPPED,
+    ALLOCATOR_FREES,
+    ALLOCATOR_REALLOCATES, /* one of the next two follows when it returns */
+    ALLOCATOR_GAVE_UP_OLD,
+    ALLOCATOR_KEPT_OLD,
+} AllocatorAction;
+
+typedef struct {
+    uint32_t action;
+    uint32_t thread;
+    uint32_t chain;
+    Word64 address;
+    Word64 size;
+} AllocatorMessage;
+
+/* One of the naming markers of gleipnir.h. */
+typedef struct {
+    uint32_t code;
+    Word64 address;
+    Word64 size;
+    char text[];
+} NameMessage;
+
 typedef union {
     FunctionAnswer function;
+    WatchAnswer watched;
+    CallerAnswer caller;
     uint32_t has_start_marker;
 } Answer;
 

@@ -37,7 +37,7 @@ static void write_event(Sink *sink, const Event *event)
     TextSink *text = (TextSink *)sink;
     replay_event(text->replay, event, &text->batch);
     write_batch(text);
-    if (text_spell_event(text->line, text->process, event)) {
+    if (text_spell_event(text->line, text->process, sink->heap, event)) {
         g_string_append_c(text->line, '\n');
         output_write(text->output, text->line->str, text->line->len);
     }
@@ -46,10 +46,10 @@ static void write_event(Sink *sink, const Event *event)
 Sink *text_sink_new(const Tables *tables, VariableFinder finder, bool with_instructions)
 {
     TextSink *text = g_new0(TextSink, 1);
-    text->sink = (Sink){begin, write_records, write_event, NULL};
+    text->sink = (Sink){begin, write_records, write_event, NULL, heap_new()};
     text->line = g_string_new(NULL);
     text->process = process_new(tables);
-    text->replay = replay_new(text->process, finder, with_instructions);
+    text->replay = replay_new(text->process, text->sink.heap, finder, with_instructions);
     text->writer = text_writer_new(tables);
     return &text->sink;
 }

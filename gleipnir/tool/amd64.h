@@ -8,8 +8,9 @@
 
 /* Words in the first shadow area, which each thread has to itself. */
 enum {
-    SHADOW_DISCARDED_VALUE = 0, /* 32 bytes */
-    SHADOW_REPEATING_AT = 32,   /* the `rep` instruction that is between two rounds */
+    SHADOW_DISCARDED_VALUE = 0,   /* 32 bytes */
+    SHADOW_REPEATING_AT = 32,     /* the `rep` instruction that is between two rounds */
+    SHADOW_ALLOCATOR_RETURN = 40, /* the stack pointer once the running allocator has returned */
 };
 #define SHADOW_OFFSET(field) ((Int)sizeof(VexGuestAMD64State) + (field))
 

@@ -2,6 +2,7 @@
 
 #include "tool/accesses.h"
 #include "tool/captures.h"
+#include "tool/watches.h"
 
 /* The top half of an anchor's address. No program can use it: it is not canonical. */
 #define ANCHOR_TAG 0xa7c5911eULL
@@ -129,6 +130,23 @@ static void copy_statements(Walk *walk, Int first, Int end)
         addStmtToIRSB(walk->out, walk->in->stmts[i]);
 }
 
+/* Fortran's markers are subroutines. The call of one stands for the marker, and is not made. */
+static UInt fortran_marker_called(const IRSB *block, const Decoded *decoded)
+{
+    if (decoded->shape != SHAPE_CALL || block->next->tag != Iex_Const)
+        return 0;
+    UInt watch = watch_at(block->next->Iex.Const.con->Ico.U64);
+    return watch >= WATCH_FORTRAN_MARKER ? watch : 0;
+}
+
+static IRSB *end_at_marker(IRSB *out, UInt code, Addr next)
+{
+    anchor_add(out, &(Anchor){ANCHOR_MARKER, 0, code, ir_word(0), NULL});
+    out->next = ir_word(next);
+    out->jumpkind = Ijk_Yield; /* neither chased nor unrolled; undone later */
+    return out;
+}
+
 IRSB *anchor_block(IRSB *in, Bool traced)
 {
     Walk walk = {.in = in, .out = deepCopyIRSBExceptStmts(in)};
@@ -142,16 +160,18 @@ IRSB *anchor_block(IRSB *in, Bool traced)
         Addr pc = in->stmts[at]->Ist.IMark.addr;
         UInt length = in->stmts[at]->Ist.IMark.len;
         Decoded decoded = amd64_decode(pc, length);
+        UInt called = fortran_marker_called(in, &decoded);
+        /* Reached by a tail call or through the PLT, it acts at its first instruction. */
+        UInt entered = watch_at(pc) >= WATCH_FORTRAN_MARKER ? watch_at(pc) : 0;
+        if (called || entered) {
+            copy_statements(&walk, at, called ? at + 1 : end);
+            return end_at_marker(walk.out, called | entered, pc + length);
+        }
         copy_statements(&walk, at, traced ? at + 1 : end);
         if (traced)
             anchor_instruction(&walk, pc, &decoded, at + 1, end);
-        if (decoded.shape == SHAPE_MARKER) {
-            anchor_add(walk.out,
-                       &(Anchor){ANCHOR_MARKER, 0, decoded.marker_code, ir_word(0), NULL});
-            walk.out->next = ir_word(pc + length);
-            walk.out->jumpkind = Ijk_Yield; /* neither chased nor unrolled; undone later */
-            return walk.out;
-        }
+        if (decoded.shape == SHAPE_MARKER)
+            return end_at_marker(walk.out, decoded.marker_code, pc + length);
         at = end;
     }
     /* An exception's landing pops its address off the new stack before it jumps there. */

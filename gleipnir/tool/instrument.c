@@ -7,6 +7,7 @@
  */
 #include "tool/instrument.h"
 
+#include "tool/allocators.h"
 #include "tool/amd64.h"
 #include "tool/anchors.h"
 #include "tool/core_private.h"
@@ -49,6 +50,9 @@ IRSB *WRAPPER(do_minimal_initial_iropt_BB)(IRSB *block)
     for (Int i = 0; i < block->stmts_used; i++)
         if (block->stmts[i]->tag == Ist_Exit && tracing_instruments())
             vex_control.guest_chase = False;
+    /* A watched function must start a block. */
+    if (block->next->tag == Iex_Const && watch_at(block->next->Iex.Const.con->Ico.U64))
+        vex_control.guest_chase = False;
     return anchor_block(block, tracing_instruments());
 }
 
@@ -173,8 +177,7 @@ static void add_instruction(Builder *builder, Addr pc, UInt length)
     builder->instruction_is_atomic = False;
     builder->first_step_of_instruction = description->size.step_count;
     description_add_instruction(description, pc, length, is_later_round ? STEP_REPEATED : 0);
-    if (decoded.shape == SHAPE_MARKER)
-        description->size.step_count--;
+
     if (is_first && decoded.repeats)
         choose_round_at_run_time(builder);
 }
@@ -270,7 +273,9 @@ static void add_statement(Builder *builder, IRStmt *statement, const UChar *is_u
     if (anchor_read(statement, &anchor)) {
         if (anchor.kind == ANCHOR_KEEP)
             keep_value(builder, &anchor, is_used);
-        else if (anchor.kind != ANCHOR_MARKER)
+        else if (anchor.kind == ANCHOR_MARKER) /* which counts as no instruction */
+            builder->description.size.step_count = builder->first_step_of_instruction;
+        else
             add_step(builder, &anchor);
         return;
     }
@@ -363,12 +368,17 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
     while (first < in->stmts_used && in->stmts[first]->tag != Ist_IMark)
         first++;
     copy_without_anchors(out, in, 0, first);
+    UInt watch = watch_at(closure->nraddr);
+    if (watch && watch < WATCH_FORTRAN_MARKER)
+        allocator_add_entry_hook(out, watch);
     if (tracing_instruments() && first < in->stmts_used)
         add_traced_code(out, in, first);
     else
         copy_without_anchors(out, in, first, in->stmts_used);
     if (in->jumpkind == Ijk_Yield)
         add_final_marker(out, in);
+    else if (in->jumpkind == Ijk_Ret)
+        allocator_add_return_hook(out);
     tracing_note_translation();
     return out;
 }

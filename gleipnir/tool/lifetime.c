@@ -1,5 +1,6 @@
 #include "tool/lifetime.h"
 
+#include "tool/allocators.h"
 #include "tool/core_private.h"
 #include "tool/launch.h"
 #include "tool/options.h"
@@ -17,6 +18,8 @@ static void open_trace(UInt forking_thread)
         .binary = options.binary,
         .instructions = options.instructions,
         .read_debug = options.read_debug,
+        .malloc_calls = options.malloc_calls,
+        .site_depth = options.site_depth,
         .to_standard_output = options.to_standard_output,
         .is_first_image = !forking_thread && !options.after_exec,
         .pid = VG_(getpid)(),
@@ -76,7 +79,8 @@ static void before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt arg
 static void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt argument_count,
                           SysRes result)
 {
-    (void)tid, (void)number, (void)arguments, (void)argument_count;
+    (void)argument_count;
+    allocator_note_syscall(tid, number, arguments, result);
     in_exec = False;
     if (child_socket < 0)
         return;

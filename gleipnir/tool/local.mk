@@ -1,10 +1,14 @@
 tool_sources = \
 	gleipnir/tool/accesses.c \
 	gleipnir/tool/accesses.h \
+	gleipnir/tool/allocators.c \
+	gleipnir/tool/allocators.h \
 	gleipnir/tool/amd64.c \
 	gleipnir/tool/amd64.h \
 	gleipnir/tool/anchors.c \
 	gleipnir/tool/anchors.h \
+	gleipnir/tool/callers.c \
+	gleipnir/tool/callers.h \
 	gleipnir/tool/captures.c \
 	gleipnir/tool/captures.h \
 	gleipnir/tool/core.h \
@@ -33,4 +37,6 @@ tool_sources = \
 	gleipnir/tool/tracing.c \
 	gleipnir/tool/tracing.h \
 	gleipnir/tool/unwind.c \
-	gleipnir/tool/unwind.h
+	gleipnir/tool/unwind.h \
+	gleipnir/tool/watches.c \
+	gleipnir/tool/watches.h

@@ -3,6 +3,7 @@
  * It sees what the program's own instructions do. Accesses that the kernel makes for a system call
  * or a signal frame, and prefetches, are not in the trace.
  */
+#include "tool/allocators.h"
 #include "tool/captures.h"
 #include "tool/core_private.h"
 #include "tool/instrument.h"
@@ -25,6 +26,8 @@ static void after_options(void)
 {
     instrument_init();
     captures_init();
+    watches_init();
+    allocators_init();
     threads_init();
     lifetime_begin();
     tracing_init();

@@ -1,12 +1,17 @@
 #include "tool/mappings.h"
 
+#include "tool/callers.h"
 #include "tool/captures.h"
 #include "tool/description.h"
 #include "tool/ring.h"
+#include "tool/watches.h"
 
 static void forget_code(Addr start, SizeT size)
 {
-    if (size && captures_forget(start, size))
+    if (!size)
+        return;
+    watches_forget(start, size);
+    if (captures_forget(start, size))
         description_forget_all();
 }
 
@@ -18,7 +23,8 @@ static void announce_code(Addr start, SizeT size, const NSegment *segment)
     forget_code(start, size);
     MapCodeMessage head = {start, segment->offset + (start - segment->start)};
     ring_send_with_text(MESSAGE_MAP_CODE, &head, sizeof head, path);
-    ring_ask();
+    watches_add(&ring_ask()->watched);
+    callers_forget_all();
 }
 
 static void mapped(Addr start, SizeT size, Bool readable, Bool writable, Bool executable,

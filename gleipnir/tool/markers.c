@@ -9,12 +9,39 @@
 static Bool stopped_globally;
 static ULong mark_counts[GL_CODE_MARK_E - GL_CODE_MARK_A + 1];
 
-/* Copies the program's string, as far as it is readable and fits. */
-static const HChar *read_text(Addr address)
+typedef struct {
+    Addr text;
+    SizeT text_limit;
+    Addr address;
+    SizeT size;
+} Arguments;
+
+static UWord argument_in(Int offset)
+{
+    return amd64_read_register(VG_(get_running_tid)(), offset);
+}
+
+/* Fortran passes an object, a size and a string, if the marker has them, then the string's length.
+ */
+static Arguments read_arguments(UInt code, Bool is_fortran)
+{
+    if (!is_fortran)
+        return (Arguments){argument_in(GUEST_OFFSET(RAX)), MAX_MARK_BYTES,
+                           argument_in(GUEST_OFFSET(RDX)), argument_in(GUEST_OFFSET(RCX))};
+    const UWord passed[] = {argument_in(GUEST_OFFSET(RDI)), argument_in(GUEST_OFFSET(RSI)),
+                            argument_in(GUEST_OFFSET(RDX)), argument_in(GUEST_OFFSET(RCX))};
+    UInt text = code >= GL_CODE_RECORD_GLOBAL ? 2 : code >= GL_CODE_UPDATE_MALLOC;
+    return (Arguments){passed[text], code == GL_CODE_UNRECORD ? 0 : passed[text + 1], passed[0],
+                       passed[1]};
+}
+
+/* Copies the program's string, as far as it is readable and fits, less Fortran's padding. */
+static const HChar *read_text(const Arguments *arguments, Bool is_fortran)
 {
     static HChar text[MAX_MARK_BYTES];
+    Addr address = arguments->text;
     UInt length = 0;
-    for (; length < sizeof text - 1; length++, address++) {
+    for (; length < VG_MIN(sizeof text - 1, arguments->text_limit); length++, address++) {
         if ((length == 0 || VG_IS_PAGE_ALIGNED(address)) &&
             !VG_(am_is_valid_for_client)(address, 1, VKI_PROT_READ))
             break;
@@ -22,13 +49,30 @@ static const HChar *read_text(Addr address)
         if (!text[length])
             break;
     }
+    while (is_fortran && length && text[length - 1] == ' ')
+        length--;
     text[length] = '\0';
     return text;
 }
 
-/* Returns whether all translations must be discarded. */
-static UWord run_marker(UWord code, UWord argument)
+static void run_text_marker(UInt code, Bool is_fortran)
 {
+    Arguments arguments = read_arguments(code, is_fortran);
+    const HChar *text = read_text(&arguments, is_fortran);
+    if (code == GL_CODE_UMSG)
+        VG_(umsg)("%s\n", text);
+    else if (code == GL_CODE_MARK_STR)
+        ring_send_with_text(EVENT_MARK_TEXT, NULL, 0, text);
+    else
+        ring_send_with_text(MESSAGE_NAME, &(NameMessage){code, arguments.address, arguments.size},
+                            sizeof(NameMessage), text);
+}
+
+/* Returns whether all translations must be discarded. */
+static UWord run_marker(UWord code)
+{
+    Bool is_fortran = code >= WATCH_FORTRAN_MARKER;
+    code %= WATCH_FORTRAN_MARKER;
     switch (code) {
     case GL_CODE_GLOBAL_START:
         stopped_globally = False;
@@ -47,7 +91,8 @@ static UWord run_marker(UWord code, UWord argument)
         tracing_stop();
         break;
     case GL_CODE_MARK_STR:
-        ring_send_with_text(EVENT_MARK_TEXT, NULL, 0, read_text(argument));
+    case GL_CODE_UMSG ... GL_CODE_UNRECORD:
+        run_text_marker(code, is_fortran);
         break;
     case GL_CODE_MARK_A ... GL_CODE_MARK_E:
         code -= GL_CODE_MARK_A;
@@ -56,9 +101,7 @@ static UWord run_marker(UWord code, UWord argument)
     case GL_CODE_RESET_MARKS:
         VG_(memset)(mark_counts, 0, sizeof mark_counts);
         break;
-    case GL_CODE_UMSG:
-        VG_(umsg)("%s\n", read_text(argument));
-        break;
+
     default: /* from a later gleipnir.h */
         break;
     }
@@ -68,8 +111,8 @@ static UWord run_marker(UWord code, UWord argument)
 void marker_end_block(IRSB *out, UInt code, Addr pc)
 {
     ir_put(out, GUEST_OFFSET(RIP), ir_word(pc)); /* a start unwinds from here */
-    IRExpr *argument = ir_get(out, GUEST_OFFSET(RAX));
-    IRDirty *call = IR_CALL(run_marker, mkIRExprVec_2(ir_word(code), argument));
+
+    IRDirty *call = IR_CALL(run_marker, mkIRExprVec_1(ir_word(code)));
     call->tmp = newIRTemp(out->tyenv, Ity_I64);
     addStmtToIRSB(out, IRStmt_Dirty(call));
 

@@ -4,9 +4,10 @@
 
 #include "tool/core.h"
 
-/* The tool's own marker at the program's entry point. Those of gleipnir.h fit in a byte. */
+/* The tool's own marker at the program's entry point. Those of gleipnir.h fit in a byte, and have
+ * WATCH_FORTRAN_MARKER added if their arguments are Fortran's. */
 enum {
-    MARKER_ENTRY_POINT = 0x100
+    MARKER_ENTRY_POINT = 0xff
 };
 
 /* Appends the marker at pc to a block whose next address is a constant. */

@@ -1,6 +1,8 @@
 #include "tool/options.h"
 
-Options options = {.out_file = "gleipnir.out.%p", .read_debug = True};
+#include "recorder/protocol.h"
+
+Options options = {.out_file = "gleipnir.out.%p", .read_debug = True, .malloc_calls = True};
 
 static void set_out_name(const HChar *name)
 {
@@ -40,6 +42,8 @@ static Bool parse_option(const HChar *argument)
     } else {
         return VG_BOOL_CLO(argument, "--trace-instructions", options.instructions) ||
                VG_BOOL_CLO(argument, "--read-debug", options.read_debug) ||
+               VG_BOOL_CLO(argument, "--trace-malloc-calls", options.malloc_calls) ||
+               VG_BINT_CLO(argument, "--malloc-sdepth", options.site_depth, 0, MAX_CALLER_DEPTH) ||
                VG_BOOL_CLO(argument, "--multi-process", ignored) ||
                VG_STR_CLO(argument, "--prog-lang", value) ||
                VG_XACT_CLO(argument, AFTER_EXEC_OPTION, options.after_exec, True);
@@ -60,6 +64,9 @@ static void print_usage(void)
      "                                    has one, else trace from its entry point;\n"
      "                                    yes: trace the dynamic loader too [auto]\n"
      "    --trace-instructions=no|yes     write an I line for each instruction [no]\n"
+     "    --trace-malloc-calls=yes|no     write a line for each allocation [yes]\n"
+     "    --malloc-sdepth=<n>             the n-th caller is a block's site; 0: the\n"
+     "                                    first one in your own code [0]\n"
      "    --read-debug=yes|no             name the variable of each access [yes]\n");
 }
 

@@ -17,6 +17,8 @@ typedef struct {
     FromStart from_start;
     Bool instructions;
     Bool read_debug;
+    Bool malloc_calls;
+    Long site_depth;
     Bool after_exec;
 } Options;
 

@@ -34,6 +34,8 @@ void tracing_init(void)
 {
     is_on = was_ever_on = instruments = options.from_start == FROM_START_YES;
     ring_set_discarding(!is_on);
+    if (is_on)
+        RING_SEND(MESSAGE_TRACING_ON, NumberEvent, 1);
     if (options.from_start == FROM_START_AUTO)
         awaited_entry = program_entry_point();
 }
@@ -78,6 +80,7 @@ Bool tracing_start(void)
         return False;
     is_on = was_ever_on = instruments = True;
     ring_set_discarding(False);
+    RING_SEND(MESSAGE_TRACING_ON, NumberEvent, thread_number(VG_(get_running_tid)()));
     threads_announce_frames();
     if (!has_plain_translations)
         return False;

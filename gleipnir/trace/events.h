@@ -26,7 +26,8 @@
     X(EVENT_MAP_FILE, sizeof(RangeEvent))                                                          \
     X(EVENT_UNMAP, sizeof(RangeEvent))                                                             \
     X(EVENT_MARK_TEXT, 1) /* text, ending in NUL */                                                \
-    X(EVENT_MARK_COUNT, sizeof(MarkCountEvent))
+    X(EVENT_MARK_COUNT, sizeof(MarkCountEvent))                                                    \
+    X(EVENT_BLOCK, sizeof(BlockEvent))
 
 typedef enum {
     EVENT_NONE,
@@ -112,6 +113,29 @@ typedef struct {
     uint32_t mark; /* 0 for A */
     Word64 count;
 } MarkCountEvent;
+
+typedef enum {
+    BLOCK_MALLOC, /* each of these three replaces a block that starts at the same address */
+    BLOCK_CALLOC,
+    BLOCK_REALLOC,
+    BLOCK_FREE,     /* has only an address */
+    BLOCK_RELEASED, /* changes nothing: the line for a block that was taken out quietly */
+    BLOCK_MAP,
+    BLOCK_UNMAP,
+    BLOCK_NAME_RANGE,
+    BLOCK_FORGET_RANGE,
+} BlockOperation;
+
+typedef struct {
+    uint16_t operation;
+    uint16_t is_quiet; /* it has no line in a text trace */
+    uint32_t thread;
+    Word64 address;
+    Word64 size;
+    Word64 origin; /* from BLOCK_RELEASED on: where offsets count from */
+    uint32_t variable;
+    uint32_t instance;
+} BlockEvent;
 
 static inline const void *event_payload(const Event *event)
 {

@@ -7,6 +7,8 @@ trace_sources = \
 	gleipnir/trace/binary/checkpoint.h \
 	gleipnir/trace/binary/encoder.h \
 	gleipnir/trace/binary/format.h \
+	gleipnir/trace/binary/heap_codec.c \
+	gleipnir/trace/binary/heap_codec.h \
 	gleipnir/trace/binary/packer.c \
 	gleipnir/trace/binary/packer.h \
 	gleipnir/trace/binary/table_codec.c \
@@ -17,10 +19,14 @@ trace_sources = \
 	gleipnir/trace/binary/validate.h \
 	gleipnir/trace/binary/writer.c \
 	gleipnir/trace/binary/writer.h \
+	gleipnir/trace/block_index.c \
+	gleipnir/trace/block_index.h \
 	gleipnir/trace/code.h \
 	gleipnir/trace/cursor.h \
 	gleipnir/trace/events.h \
 	gleipnir/trace/extent.h \
+	gleipnir/trace/heap.c \
+	gleipnir/trace/heap.h \
 	gleipnir/trace/output.c \
 	gleipnir/trace/output.h \
 	gleipnir/trace/process.c \

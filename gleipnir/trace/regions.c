@@ -41,19 +41,28 @@ static void insert(Regions *regions, Region region)
         g_tree_insert(tree_of(regions), g_memdup2(&region, sizeof region), NULL);
 }
 
-bool regions_set(Regions *regions, uint64_t start, uint64_t end, uint32_t value)
+bool regions_put(Regions *regions, Region region)
 {
     bool held_anything = false;
     const Region *next;
-    while (start < end && (next = regions_next(regions, start)) && next->start < end) {
-        Region old = *next;
-        g_tree_remove(tree_of(regions), &old);
-        insert(regions, (Region){old.start, start, old.value});
-        insert(regions, (Region){end, old.end, old.value});
+    while (region.start < region.end && (next = regions_next(regions, region.start)) &&
+           next->start < region.end) {
+        Region below = *next;
+        Region above = *next;
+        g_tree_remove(tree_of(regions), &below);
+        below.end = region.start;
+        above.start = region.end;
+        insert(regions, below);
+        insert(regions, above);
         held_anything = true;
     }
-    insert(regions, (Region){start, end, value});
+    insert(regions, region);
     return held_anything;
+}
+
+bool regions_set(Regions *regions, uint64_t start, uint64_t end, uint32_t value)
+{
+    return regions_put(regions, (Region){.start = start, .end = end, .value = value});
 }
 
 uint32_t regions_find(const Regions *regions, uint64_t address, Extent *extent)

@@ -10,6 +10,10 @@ typedef struct {
     uint64_t start;
     uint64_t end;
     uint32_t value;
+    /* For a block: which, and where it starts, since the region may be only a part of it. */
+    uint32_t variable;
+    uint32_t instance;
+    uint64_t origin;
 } Region;
 
 typedef struct Regions Regions;
@@ -19,6 +23,8 @@ void regions_free(Regions *regions);
 
 /* Replaces what the range held; 0 clears it. Returns whether it held anything. */
 bool regions_set(Regions *regions, uint64_t start, uint64_t end, uint32_t value);
+
+bool regions_put(Regions *regions, Region region);
 
 /* Returns 0 if there is none. Narrows the extent. */
 uint32_t regions_find(const Regions *regions, uint64_t address, Extent *extent);

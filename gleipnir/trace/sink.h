@@ -2,7 +2,7 @@
 #ifndef GLEIPNIR_TRACE_SINK_H
 #define GLEIPNIR_TRACE_SINK_H
 
-#include "trace/events.h"
+#include "trace/heap.h"
 #include "trace/output.h"
 
 typedef struct Sink Sink;
@@ -15,6 +15,7 @@ struct Sink {
     void (*event)(Sink *sink, const Event *event);
     /* Hands the last bytes to the output, which the caller closes. May be NULL. */
     void (*finish)(Sink *sink);
+    Heap *heap; /* as the events so far have left it */
 };
 
 #endif

@@ -62,6 +62,12 @@ typedef enum {
     STORAGE_LOCAL,
     STORAGE_STATIC,
     STORAGE_THREAD,
+    /* For these two, `name` is the site and `root` starts the path. The type, if any, is an array
+     * of unknown length; `size` is 0, or its element's if the block is one object. */
+    STORAGE_HEAP,
+    STORAGE_MAPPING,
+    STORAGE_POINTEE, /* what an instruction's pointer points to; it has a root and such a type */
+    STORAGE_NAMED_GLOBAL, /* a range that the program has named */
     STORAGE_COUNT,
 } Storage;
 
@@ -74,6 +80,8 @@ typedef struct {
     uint32_t object;  /* static and thread-local variables */
     uint64_t address; /* static: its address; thread-local: its offset in the object's block */
     uint64_t size;    /* 0 for a local whose size is known only at run time */
+    StringId root;
+    uint32_t unused; /* so that rows can be compared as bytes */
 } Variable;
 
 enum {
@@ -125,6 +133,11 @@ typedef struct {
     uint64_t address;
     uint32_t function;
     SourceLine source;
+    /* Its operand is at the pointer plus the offset plus, unless that is 0, a multiple of the
+     * stride. */
+    uint32_t pointer; /* a variable, or none */
+    uint32_t pointer_stride;
+    int64_t pointer_offset;
     uint8_t length; /* 0 for a call that is known only from unwinding the stack */
     uint8_t bytes[MAX_INSTRUCTION_BYTES];
 } Instruction;

@@ -68,10 +68,10 @@ static void check_type(Tables *tables, Labels *labels, GRand *random)
         g_autoptr(GString) expected = g_string_new(type->kind == TYPE_SCALAR ? " GV v" : " GS v");
         model_path(expected, tables, variable.type, access.offset, access.size);
         char text[512];
-        char *end = label_put(text, label, access.offset);
+        char *end = label_put(text, label, &access);
         if (!end) {
             label = labels_find(labels, &access);
-            end = label_put(text, label, access.offset);
+            end = label_put(text, label, &access);
         }
         assert_non_null(end);
         *end = '\0';
@@ -107,7 +107,7 @@ static void index_huge_arrays(void **state)
         g_autofree char *expected =
             g_strdup_printf(" LS v[%" G_GUINT64_FORMAT "]\n", access.offset / stride);
         char text[128];
-        *label_put(text, labels_find(labels, &access), access.offset) = '\0';
+        *label_put(text, labels_find(labels, &access), &access) = '\0';
         assert_string_equal(text, expected);
     }
     labels_free(labels);

@@ -55,6 +55,8 @@ typedef enum {
     PART_CHECKPOINT,
     PART_COUNTS,
     PART_EVENTS,
+    PART_HEAP_STATE,
+    PART_HEAP,
     PART_EXITS,
     PART_TAGS,
     PART_RESIDUALS,
@@ -63,7 +65,8 @@ typedef enum {
 
 /* One byte for each record or event, in PART_EXITS. */
 enum {
-    EXIT_CODE_BIAS = 126, /* below EXIT_CODE_EVENT: the expected exit + code - bias */
+    EXIT_CODE_BIAS = 126,  /* below EXIT_CODE_BLOCK: the expected exit + code - bias */
+    EXIT_CODE_BLOCK = 253, /* the next event of PART_HEAP */
     EXIT_CODE_EVENT = 254,
     EXIT_CODE_FAR =
         255, /* four bytes of PART_RESIDUALS hold the exit, which is expected next time */

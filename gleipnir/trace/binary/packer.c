@@ -180,7 +180,7 @@ const uint8_t *packer_add_records(Packer *packer, const uint8_t *at, const uint8
         route->count++;
 
         uint32_t code = id - previous->expected_next + EXIT_CODE_BIAS;
-        if (G_UNLIKELY(code >= EXIT_CODE_EVENT)) {
+        if (G_UNLIKELY(code >= EXIT_CODE_BLOCK)) {
             code = EXIT_CODE_FAR;
             previous->expected_next = id;
             to.residuals = mempcpy(to.residuals, &id, sizeof id);

@@ -23,10 +23,10 @@ static const Column types_columns[] = {COLUMN(Type, kind),         COLUMN(Type, 
                                        COLUMN(Type, first_member), COLUMN(Type, member_count)};
 static const Column members_columns[] = {COLUMN(Member, name), COLUMN(Member, type),
                                          COLUMN(Member, bit_offset), COLUMN(Member, bit_size)};
-static const Column variables_columns[] = {COLUMN(Variable, name),    COLUMN(Variable, type),
-                                           COLUMN(Variable, storage), COLUMN(Variable, file),
-                                           COLUMN(Variable, line),    COLUMN(Variable, object),
-                                           COLUMN(Variable, address), COLUMN(Variable, size)};
+static const Column variables_columns[] = {
+    COLUMN(Variable, name),    COLUMN(Variable, type), COLUMN(Variable, storage),
+    COLUMN(Variable, file),    COLUMN(Variable, line), COLUMN(Variable, object),
+    COLUMN(Variable, address), COLUMN(Variable, size), COLUMN(Variable, root)};
 static const Column places_columns[] = {COLUMN(Place, variable),   COLUMN(Place, flags),
                                         COLUMN(Place, pc_start),   COLUMN(Place, pc_end),
                                         COLUMN(Place, base_slot),  COLUMN(Place, count_slot),
@@ -40,8 +40,10 @@ static const Column functions_columns[] = {
     COLUMN(Function, first_place),   COLUMN(Function, place_count),
     COLUMN(Function, first_capture), COLUMN(Function, capture_count)};
 static const Column instructions_columns[] = {
-    COLUMN(Instruction, address), COLUMN(Instruction, function), COLUMN(Instruction, source.file),
-    COLUMN(Instruction, source.line), COLUMN(Instruction, length)};
+    COLUMN(Instruction, address),        COLUMN(Instruction, function),
+    COLUMN(Instruction, source.file),    COLUMN(Instruction, source.line),
+    COLUMN(Instruction, length),         COLUMN(Instruction, pointer),
+    COLUMN(Instruction, pointer_stride), COLUMN(Instruction, pointer_offset)};
 static const Column steps_columns[] = {COLUMN(Step, kind),        COLUMN(Step, flags),
                                        COLUMN(Step, size),        COLUMN(Step, word),
                                        COLUMN(Step, instruction), COLUMN(Step, offset)};

@@ -111,8 +111,8 @@ static uint8_t *unpack_records(Unpacker *unpacker, uint8_t *out)
          out < full && exits < end;) {
         unsigned code = *exits++;
         ExitId id = previous->expected_next + code - EXIT_CODE_BIAS;
-        if (G_UNLIKELY(code == EXIT_CODE_EVENT)) {
-            out = mempcpy(out, &(ExitId){0}, sizeof id);
+        if (G_UNLIKELY(code - EXIT_CODE_BLOCK <= EXIT_CODE_EVENT - EXIT_CODE_BLOCK)) {
+            out = mempcpy(out, &(EventStub){0, code == EXIT_CODE_BLOCK}, sizeof(EventStub));
             continue;
         }
         if (G_UNLIKELY(code == EXIT_CODE_FAR)) {

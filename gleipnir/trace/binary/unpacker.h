@@ -1,10 +1,16 @@
 /* Turns a chunk's exits, tags and residuals back into records, ahead of the reader on a thread of
- * its own. Where an event belongs it leaves a lone zero in place of an exit id. */
+ * its own. */
 #ifndef GLEIPNIR_TRACE_BINARY_UNPACKER_H
 #define GLEIPNIR_TRACE_BINARY_UNPACKER_H
 
 #include "trace/cursor.h"
 #include "trace/tables.h"
+
+/* Stands among the records where an event belongs. */
+typedef struct {
+    ExitId zero;
+    uint32_t is_block_event;
+} EventStub;
 
 typedef struct Unpacker Unpacker;
 

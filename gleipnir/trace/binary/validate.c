@@ -32,8 +32,8 @@ static bool members_row_is_valid(const Tables *tables, const Member *member)
 static bool variables_row_is_valid(const Tables *tables, const Variable *variable)
 {
     return is_string(tables, variable->name) && is_string(tables, variable->file) &&
-           variable->type < tables->types.count && variable->storage < STORAGE_COUNT &&
-           variable->object < tables->objects.count;
+           is_string(tables, variable->root) && variable->type < tables->types.count &&
+           variable->storage < STORAGE_COUNT && variable->object < tables->objects.count;
 }
 
 static bool places_row_is_valid(const Tables *tables, const Place *place)
@@ -58,6 +58,7 @@ static bool instructions_row_is_valid(const Tables *tables, const Instruction *i
 {
     return instruction->function < tables->functions.count &&
            is_string(tables, instruction->source.file) &&
+           instruction->pointer < tables->variables.count &&
            instruction->length <= MAX_INSTRUCTION_BYTES;
 }
 
@@ -142,6 +143,8 @@ bool event_is_valid(const Tables *tables, const Event *event)
     }
     case EVENT_OBJECT:
         return ((const NumberEvent *)payload)->number < tables->objects.count;
+    case EVENT_BLOCK: /* these have a part of their own */
+        return false;
     case EVENT_MARK_TEXT:
         return memchr(payload, '\0', event->size);
     case EVENT_MARK_COUNT:

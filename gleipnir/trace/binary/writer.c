@@ -6,6 +6,7 @@
 #include "trace/binary/checkpoint.h"
 #include "trace/binary/encoder.h"
 #include "trace/binary/format.h"
+#include "trace/binary/heap_codec.h"
 #include "trace/binary/packer.h"
 #include "trace/binary/table_codec.h"
 #include "trace/worker.h"
@@ -18,6 +19,8 @@ enum {
     PACKED_PART_CAPACITY = PART_TARGET + 2 * MOST_PACKED_AT_ONCE,
     COMPRESSION_LEVEL = 1,
     RESIDUAL_HASH_LOG = 16,
+    /* The live blocks are listed again once this many bytes have been packed for each. */
+    PACKED_BYTES_PER_LISTED_BLOCK = 1024,
 };
 
 typedef struct {
@@ -37,6 +40,8 @@ typedef struct {
     GString *payload;
     ZSTD_CCtx *zstd;
     TableSizes stored_rows;
+    uint32_t chunks_since_heap_list;
+    uint64_t bytes_since_heap_list;
 } TraceFile;
 
 typedef struct {
@@ -48,6 +53,7 @@ typedef struct {
     Chunk chunks[CHUNK_SLOTS];
     Chunk *chunk;
     PackedCursors cursors;
+    HeapHistory heap_history;
 } Writer;
 
 static void write_section(TraceFile *file, SectionType type, uint32_t flags)
@@ -106,6 +112,25 @@ static uint8_t *start_of(const Chunk *chunk, Part part)
     return (uint8_t *)chunk->parts[part]->str;
 }
 
+static void list_block(void *context, const BlockEvent *event)
+{
+    Writer *writer = context;
+    heap_event_encode(&writer->heap_history, event, writer->chunk->parts[PART_HEAP_STATE]);
+}
+
+static void store_heap_state(Writer *writer)
+{
+    TraceFile *file = &writer->file;
+    if (file->bytes_since_heap_list / PACKED_BYTES_PER_LISTED_BLOCK >=
+        block_index_count(writer->sink.heap->blocks))
+        file->chunks_since_heap_list = file->bytes_since_heap_list = 0;
+    append_uleb(writer->chunk->parts[PART_HEAP_STATE], file->chunks_since_heap_list);
+    writer->heap_history = (HeapHistory){0};
+    if (!file->chunks_since_heap_list++)
+        heap_describe(writer->sink.heap, list_block, writer);
+    writer->heap_history = (HeapHistory){0};
+}
+
 static void begin_chunk(Writer *writer)
 {
     worker_wait(&writer->file.worker, CHUNK_SLOTS - 1);
@@ -114,6 +139,7 @@ static void begin_chunk(Writer *writer)
         g_string_truncate(chunk->parts[part], 0);
     chunk->first_instruction = writer->process->instructions;
     checkpoint_encode(writer->process, chunk->parts[PART_CHECKPOINT]);
+    store_heap_state(writer);
     writer->cursors = (PackedCursors){start_of(chunk, PART_EXITS), start_of(chunk, PART_TAGS),
                                       start_of(chunk, PART_RESIDUALS)};
 }
@@ -127,13 +153,14 @@ static size_t note_packed_sizes(Writer *writer)
     size_t tags = chunk->parts[PART_TAGS]->len = writer->cursors.tags - start_of(chunk, PART_TAGS);
     size_t residuals = chunk->parts[PART_RESIDUALS]->len =
         writer->cursors.residuals - start_of(chunk, PART_RESIDUALS);
-    return MAX(MAX(exits, tags), MAX(residuals, chunk->parts[PART_EVENTS]->len));
+    return MAX(MAX(exits, tags),
+               MAX(residuals, chunk->parts[PART_EVENTS]->len + chunk->parts[PART_HEAP]->len));
 }
 
 static void end_chunk(Writer *writer)
 {
     Chunk *chunk = writer->chunk;
-    note_packed_sizes(writer);
+    writer->file.bytes_since_heap_list += note_packed_sizes(writer);
     chunk->end_instruction = writer->process->instructions;
     packer_end_chunk(writer->packer, chunk->parts[PART_COUNTS]);
     tables_encode(writer->process->tables, &writer->file.stored_rows, chunk->parts[PART_TABLES]);
@@ -167,6 +194,13 @@ static void add_event(Sink *sink, const Event *event)
 {
     Writer *writer = (Writer *)sink;
     make_room(writer);
+    if (event->kind == EVENT_BLOCK) {
+        *writer->cursors.exits++ = EXIT_CODE_BLOCK;
+        heap_event_encode(&writer->heap_history, event_payload(event),
+                          writer->chunk->parts[PART_HEAP]);
+        heap_apply(sink->heap, writer->process, event_payload(event));
+        return;
+    }
     GString *events = writer->chunk->parts[PART_EVENTS];
     g_string_append_len(events, (const char *)event, (gssize)sizeof *event + event->size);
     packer_add_event(writer->packer, event, &writer->cursors);
@@ -240,7 +274,7 @@ static void finish_file(Sink *sink)
 Sink *binary_sink_new(const Tables *tables, VariableFinder finder, const char *const *command)
 {
     Writer *writer = g_new0(Writer, 1);
-    writer->sink = (Sink){begin_file, add_records, add_event, finish_file};
+    writer->sink = (Sink){begin_file, add_records, add_event, finish_file, heap_new()};
     writer->command = command;
     writer->process = process_new(tables);
     writer->packer = packer_new(writer->process, finder);

@@ -1,0 +1,204 @@
+/* Blocks are sorted into levels by size. Each level cuts memory into pages at least as large as its
+ * blocks, so a block that holds an address starts in that address's page or in the one before. A
+ * page lists its blocks in order, and notes where each 64th of the page begins in that list. */
+#include "trace/block_index.h"
+
+#include <string.h>
+
+enum {
+    LEVEL_COUNT = 6,
+    FIRST_PAGE_BITS = 12,
+    LEVEL_BITS = 8,
+    LINE_BITS = 6,
+    LINES = 1 << LINE_BITS,
+    RECENT_PAGES = 8192,
+};
+
+typedef struct {
+    uint16_t before[LINES]; /* how many blocks start in this line or an earlier one */
+    uint32_t count;
+    uint32_t capacity;
+    HeapBlock blocks[];
+} Page;
+
+typedef struct {
+    uint64_t key;
+    Page *page; /* may be NULL */
+} RecentPage;
+
+struct BlockIndex {
+    GHashTable *pages; /* by page_key() */
+    size_t counts[LEVEL_COUNT];
+    RecentPage recent[RECENT_PAGES];
+};
+
+BlockIndex *block_index_new(void)
+{
+    BlockIndex *index = g_new0(BlockIndex, 1);
+    index->pages = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    return index;
+}
+
+void block_index_free(BlockIndex *index)
+{
+    g_hash_table_unref(index->pages);
+    g_free(index);
+}
+
+static unsigned page_bits(unsigned level)
+{
+    return FIRST_PAGE_BITS + level * LEVEL_BITS;
+}
+
+/* Never 0, and far apart in `recent` for different levels. */
+static uint64_t page_key(unsigned level, uint64_t address)
+{
+    return (address >> page_bits(level)) + (level + 1) * ((UINT64_C(1) << 56) + 1361);
+}
+
+static unsigned line_of(unsigned level, uint64_t address)
+{
+    return (address >> (page_bits(level) - LINE_BITS)) % LINES;
+}
+
+static inline Page *page_at(BlockIndex *index, unsigned level, uint64_t address)
+{
+    uint64_t key = page_key(level, address);
+    RecentPage *recent = &index->recent[key % RECENT_PAGES];
+    if (G_UNLIKELY(recent->key != key))
+        *recent = (RecentPage){key, g_hash_table_lookup(index->pages, GSIZE_TO_POINTER(key))};
+    return recent->page;
+}
+
+/* How many of the page's blocks start at or before the address. */
+static inline uint32_t rank_of(const Page *page, unsigned level, uint64_t address)
+{
+    uint32_t rank = page->before[line_of(level, address)];
+    while (rank && page->blocks[rank - 1].start > address)
+        rank--;
+    return rank;
+}
+
+static void count_from_line(Page *page, unsigned first_line, uint16_t change)
+{
+    /* All lines, so that the loop is a few vector operations. */
+    for (int16_t line = 0; line < LINES; line++)
+        page->before[line] += line >= (int16_t)first_line ? change : 0;
+    page->count += (int16_t)change;
+}
+
+static void remove_at(BlockIndex *index, unsigned level, Page *page, uint32_t position)
+{
+    count_from_line(page, line_of(level, page->blocks[position].start), -1);
+    memmove(&page->blocks[position], &page->blocks[position + 1],
+            (page->count - position) * sizeof(HeapBlock));
+    index->counts[level]--;
+}
+
+static Page *page_with_room(BlockIndex *index, unsigned level, uint64_t address)
+{
+    Page *page = page_at(index, level, address);
+    if (page && page->count < page->capacity)
+        return page;
+    uint32_t capacity = page ? page->capacity + page->capacity / 2 : 4;
+    Page *larger = g_malloc(sizeof(Page) + capacity * sizeof(HeapBlock));
+    if (page)
+        memcpy(larger, page, sizeof(Page) + page->count * sizeof(HeapBlock));
+    else
+        *larger = (Page){0};
+    larger->capacity = capacity;
+    uint64_t key = page_key(level, address);
+    g_hash_table_insert(index->pages, GSIZE_TO_POINTER(key), larger);
+    index->recent[key % RECENT_PAGES].page = larger;
+    return larger;
+}
+
+void block_index_add(BlockIndex *index, const HeapBlock *block)
+{
+    unsigned level = 0;
+    while (level < LEVEL_COUNT - 1 && (uint64_t)block->size > UINT64_C(1) << page_bits(level))
+        level++;
+    Page *page = page_with_room(index, level, block->start);
+    uint32_t position = rank_of(page, level, block->start);
+    if (position && block->start - page->blocks[position - 1].start <
+                        MAX((uint64_t)page->blocks[position - 1].size, 1))
+        remove_at(index, level, page, --position);
+    while (position < page->count && page->blocks[position].start - block->start < block->size)
+        remove_at(index, level, page, position);
+
+    memmove(&page->blocks[position + 1], &page->blocks[position],
+            (page->count - position) * sizeof(HeapBlock));
+    page->blocks[position] = *block;
+    count_from_line(page, line_of(level, block->start), 1);
+    index->counts[level]++;
+}
+
+bool block_index_remove(BlockIndex *index, uint64_t start, HeapBlock *removed)
+{
+    for (unsigned level = 0; level < LEVEL_COUNT; level++) {
+        Page *page = index->counts[level] ? page_at(index, level, start) : NULL;
+        uint32_t rank = page ? rank_of(page, level, start) : 0;
+        if (rank && page->blocks[rank - 1].start == start) {
+            *removed = page->blocks[rank - 1];
+            remove_at(index, level, page, rank - 1);
+            return true;
+        }
+    }
+    return false;
+}
+
+G_ALWAYS_INLINE static inline const HeapBlock *find_in_level(BlockIndex *index, unsigned level,
+                                                             uint64_t address, Extent *gap)
+{
+    uint64_t page_size = UINT64_C(1) << page_bits(level);
+    const Page *page = page_at(index, level, address);
+    uint32_t rank = page ? rank_of(page, level, address) : 0;
+    const HeapBlock *below = rank ? &page->blocks[rank - 1] : NULL;
+    if (!below) {
+        const Page *previous = page_at(index, level, address - page_size);
+        below = previous && previous->count ? &previous->blocks[previous->count - 1] : NULL;
+    }
+    if (below && address - below->start < below->size)
+        return below;
+    if (gap) {
+        extent_narrow(gap, address, address & -page_size, (address & -page_size) + page_size);
+        if (below)
+            extent_cut(gap, address, below->start + below->size);
+        if (page && rank < page->count)
+            extent_cut(gap, address, page->blocks[rank].start);
+    }
+    return NULL;
+}
+
+const HeapBlock *block_index_find(BlockIndex *index, uint64_t address, Extent *gap)
+{
+    const HeapBlock *block = index->counts[0] ? find_in_level(index, 0, address, gap) : NULL;
+    for (unsigned level = 1; level < LEVEL_COUNT && !block; level++)
+        if (index->counts[level])
+            block = find_in_level(index, level, address, gap);
+    return block;
+}
+
+size_t block_index_count(const BlockIndex *index)
+{
+    size_t count = 0;
+    for (unsigned level = 0; level < LEVEL_COUNT; level++)
+        count += index->counts[level];
+    return count;
+}
+
+static int compare_keys(const void *a, const void *b)
+{
+    return (a > b) - (a < b);
+}
+
+GArray *block_index_list(const BlockIndex *index)
+{
+    GArray *blocks = g_array_sized_new(FALSE, FALSE, sizeof(HeapBlock), block_index_count(index));
+    g_autoptr(GList) keys = g_list_sort(g_hash_table_get_keys(index->pages), compare_keys);
+    for (const GList *key = keys; key; key = key->next) {
+        const Page *page = g_hash_table_lookup(index->pages, key->data);
+        g_array_append_vals(blocks, page->blocks, page->count);
+    }
+    return blocks;
+}
