@@ -16,3 +16,9 @@ load ../helpers
     done
     "$GLEIPNIR_BUILD/tests/fuzz/mutate" 300 packed.*
 }
+
+@test "the reader survives mutations inside sound sections of a binary trace" {
+    "$BATS_TEST_DIRNAME/make-seeds" "$GLEIPNIR_BUILD" seeds 3>&-
+    ulimit -v 2000000
+    timeout 60 "$GLEIPNIR_BUILD/tests/fuzz/mutate-unwrapped" 150 seeds/*
+}

@@ -62,7 +62,7 @@ static void seek_and_read(gleipnir_reader *reader, uint64_t instructions, unsign
     read_some(reader, flags, 4);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+void exercise_reader(const uint8_t *data, size_t size)
 {
     int fd = memfd_create("trace", 0);
     g_assert_true(fd >= 0 && write(fd, data, size) == (ssize_t)size);
@@ -85,5 +85,4 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         gleipnir_close(reader);
     }
     close(fd);
-    return 0;
 }
