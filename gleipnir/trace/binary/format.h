@@ -85,7 +85,7 @@ enum {
 /* Pointer chasing makes long jumps that recur. Each word of FAR_LENGTH_CLASS or longer is noted, as
  * a distance from the previous word, in a table of links; TAG_LINK says that the table has it. */
 enum {
-    FAR_LENGTH_CLASS = 2,
+    FAR_LENGTH_CLASS = 1,
     TAG_LINK = 241,
     LINK_BITS = 18
 };
