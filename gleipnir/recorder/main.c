@@ -192,6 +192,8 @@ static void drain_segment(Recorder *recorder, const uint8_t *at, const uint8_t *
     if (!recorder->has_ended && recorder->output && !output_check(recorder->output, &error))
         fail(recorder, error);
     link_release_segment(&recorder->link, is_answer);
+    if (!recorder->has_ended && recorder->program)
+        program_look_ahead(recorder->program);
 }
 
 int main(int argc, char **argv)

@@ -13,6 +13,7 @@ struct Program {
     uint64_t entry_point;
     bool checked_for_dwarf;
     bool has_fortran_markers;
+    uint64_t likely_pc;
     GHashTable *array_types;     /* by element */
     GHashTable *added_variables; /* the bytes of a row to its id */
     bool with_source_lines;
@@ -54,6 +55,8 @@ uint32_t program_map_code(Program *program, const MapCodeMessage *mapping, Watch
     if (!info)
         return 0;
     find_watched_functions(info, watched);
+    if (g_str_has_suffix(mapping->path, "/libc.so.6") && watched->count)
+        program->likely_pc = watched->watches[0].entry;
     for (uint32_t i = 0; i < watched->count; i++)
         program->has_fortran_markers |= watched->watches[i].kind >= WATCH_FORTRAN_MARKER;
     uint32_t id = debuginfo_object(info);
@@ -63,6 +66,18 @@ uint32_t program_map_code(Program *program, const MapCodeMessage *mapping, Watch
     regions_set(program->loaded, object->start, object->end, id);
     g_hash_table_remove_all(program->unwound_pcs);
     return id;
+}
+
+void program_look_ahead(Program *program)
+{
+    uint64_t pc = program->likely_pc;
+    program->likely_pc = 0;
+    DebugInfo *info = pc ? program_debug_info_at(program, pc, &EXTENT_ALL) : NULL;
+    if (!info)
+        return;
+    debuginfo_function_at(info, pc, &EXTENT_ALL);
+    if (program->with_source_lines)
+        debuginfo_line_at(info, pc);
 }
 
 void program_unmap(Program *program, const RangeEvent *range)

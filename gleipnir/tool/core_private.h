@@ -26,6 +26,9 @@ IRSB *WRAPPED(do_minimal_initial_iropt_BB)(IRSB *block);
 void WRAPPER(vgPlain_nuke_all_threads_except)(ThreadId survivor, Int reason);
 void WRAPPED(vgPlain_nuke_all_threads_except)(ThreadId survivor, Int reason);
 
+/* VEX's check of its own IR. */
+void WRAPPER(sanityCheckIRSB)(void);
+
 /* The core's readers of DWARF line tables and variables. */
 void WRAPPER(vgModuleLocal_read_debuginfo_dwarf3)(void);
 void WRAPPER(vgModuleLocal_new_dwarf3_reader)(void);

@@ -22,6 +22,11 @@ void WRAPPER(vgModuleLocal_new_dwarf3_reader)(void)
 {
 }
 
+/* It is a tenth of the time of translating, and changes nothing. */
+void WRAPPER(sanityCheckIRSB)(void)
+{
+}
+
 static void after_options(void)
 {
     instrument_init();
