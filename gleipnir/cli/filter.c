@@ -2,6 +2,8 @@
 
 #include <fnmatch.h>
 
+#include "cli/block_paths.h"
+
 enum {
     EVENT_KIND = GLEIPNIR_INSTRUCTION + 1,
     INSTRUCTION_BIT = 1 << GLEIPNIR_INSTRUCTION,
@@ -13,6 +15,13 @@ typedef struct {
     GByteArray *passes;  /* for each row of a table */
     bool has_matched;
 } NameFilter;
+
+/* In a binary trace, a path's root follows from the access's site and these two. */
+typedef struct {
+    uint32_t variable;
+    uint8_t typing;
+    bool passes;
+} RootVerdict;
 
 struct Filter {
     NameFilter variables;
@@ -26,6 +35,7 @@ struct Filter {
     Trace *trace;
 
     GByteArray *sites;   /* whether each one's function passes */
+    GArray *roots;       /* each site's latest RootVerdict */
     gleipnir_batch rest; /* of the last batch, still to be judged */
     uint64_t not_before; /* keeps to the range if the seek failed */
 };
@@ -42,7 +52,7 @@ static struct {
 
 const GOptionEntry filter_options[] = {
     {"variable", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.variables,
-     "Only these variables; * and ? are wildcards", "NAME,..."},
+     "Only these variables or allocation sites; * and ? are wildcards", "NAME,..."},
     {"function", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.functions,
      "Only these functions; * and ? are wildcards", "NAME,..."},
     {"thread", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.threads, "Only these threads", "N,..."},
@@ -82,14 +92,20 @@ static void name_filter_deinit(NameFilter *names)
     g_byte_array_unref(names->passes);
 }
 
-static void judge_next_row(NameFilter *names, const char *name)
+static bool name_passes(NameFilter *names, const char *name)
 {
-    uint8_t passes = !names->patterns->len;
+    bool passes = !names->patterns->len;
     for (unsigned i = 0; name && i < names->patterns->len && !passes; i++) {
         const char *pattern = names->patterns->pdata[i];
         passes = strcmp(pattern, name) == 0 || fnmatch(pattern, name, 0) == 0;
     }
     names->has_matched |= passes;
+    return passes;
+}
+
+static void judge_next_row(NameFilter *names, const char *name)
+{
+    uint8_t passes = name_passes(names, name);
     g_byte_array_append(names->passes, &passes, 1);
 }
 
@@ -135,6 +151,7 @@ Filter *filter_new(void)
     if (filter->from > filter->to)
         fail_usage("--from=%s lies after --to=%s", given.from, given.to);
     filter->sites = g_byte_array_new();
+    filter->roots = g_array_new(FALSE, TRUE, sizeof(RootVerdict));
     return filter;
 }
 
@@ -144,6 +161,7 @@ void filter_free(Filter *filter)
     name_filter_deinit(&filter->functions);
     g_hash_table_unref(filter->threads);
     g_byte_array_unref(filter->sites);
+    g_array_unref(filter->roots);
     g_free(filter);
 }
 
@@ -159,6 +177,7 @@ void filter_start(Filter *filter, Trace *trace)
     g_byte_array_set_size(filter->variables.passes, 0);
     g_byte_array_set_size(filter->functions.passes, 0);
     g_byte_array_set_size(filter->sites, 0);
+    g_array_set_size(filter->roots, 0);
     filter->not_before = 0;
     gleipnir_stop_at(trace->reader, filter->to);
     if (filter->from && gleipnir_seek(trace->reader, filter->from) < 0) {
@@ -181,6 +200,7 @@ static void judge_new_rows(Filter *filter)
         uint32_t function = tables->instructions.rows[tables->steps.rows[row].instruction].function;
         g_byte_array_append(filter->sites, &filter->functions.passes->data[function], 1);
     }
+    g_array_set_size(filter->roots, tables->steps.count);
 }
 
 static bool thread_passes(const Filter *filter, uint32_t thread)
@@ -188,20 +208,40 @@ static bool thread_passes(const Filter *filter, uint32_t thread)
     return !given.threads || g_hash_table_contains(filter->threads, GSIZE_TO_POINTER(thread));
 }
 
+static bool root_passes(Filter *filter, const gleipnir_access *access)
+{
+    gleipnir_reader *reader = filter->trace->reader;
+    RootVerdict *verdict = &g_array_index(filter->roots, RootVerdict, access->site);
+    if (access->typing && verdict->typing == access->typing &&
+        verdict->variable == access->variable)
+        return verdict->passes;
+    if (!has_block_path(reader_source(reader), access))
+        return false;
+    g_autofree char *root = block_path_root(reader, access);
+    *verdict =
+        (RootVerdict){access->variable, access->typing, name_passes(&filter->variables, root)};
+    return verdict->passes;
+}
+
+static inline bool access_passes(Filter *filter, const gleipnir_access *access)
+{
+    if (!(filter->sites->data[access->site] & filter->kinds >> access->kind))
+        return false;
+    return filter->variables.passes->data[access->variable] ||
+           ((access->segment == 'H' || access->segment == 'M') && root_passes(filter, access));
+}
+
 /* Takes accesses that pass and follow each other. They stay in place, where the reader can tell
  * their names and calls. */
 static bool take_run(Filter *filter, gleipnir_batch *batch)
 {
-    const uint8_t *variables = filter->variables.passes->data;
-    const uint8_t *sites = filter->sites->data;
-    unsigned kinds = filter->kinds;
     const gleipnir_access *at = filter->rest.accesses;
     const gleipnir_access *end = at + filter->rest.count;
-    while (at < end && !(variables[at->variable] & sites[at->site] & kinds >> at->kind))
+    while (at < end && !access_passes(filter, at))
         at++;
     *batch = filter->rest;
     batch->accesses = at;
-    while (at < end && variables[at->variable] & sites[at->site] & kinds >> at->kind)
+    while (at < end && access_passes(filter, at))
         at++;
     batch->count = at - batch->accesses;
     filter->rest.accesses = at;

@@ -71,6 +71,13 @@ static void set_ratio(json_t *object, const char *key, uint64_t part, uint64_t w
     json_object_set_new(object, key, whole ? json_real((double)part / (double)whole) : json_null());
 }
 
+static void set_share(json_t *facts, const char *key, uint64_t part, uint64_t whole)
+{
+    g_autofree char *percent_key = g_strconcat("percent_", key, NULL);
+    set_count(facts, key, part);
+    set_ratio(facts, percent_key, 100 * part, whole);
+}
+
 static void set_text(json_t *object, const char *key, const char *text)
 {
     json_object_set_new(object, key, table_text(text));
@@ -106,8 +113,7 @@ static void set_tally(json_t *object, const SegmentTally *tally)
     set_count(object, "loads", tally->of_kind[GLEIPNIR_LOAD]);
     set_count(object, "stores", tally->of_kind[GLEIPNIR_STORE]);
     set_count(object, "modifies", tally->of_kind[GLEIPNIR_MODIFY]);
-    set_count(object, "named", tally->named);
-    set_ratio(object, "percent_named", 100 * tally->named, count_accesses(tally));
+    set_share(object, "named", tally->named, count_accesses(tally));
 }
 
 /* Returns their sum. */
@@ -127,6 +133,19 @@ static SegmentTally list_segments(json_t *table, const Tally *tally)
         set_tally(row, &segment);
     }
     return total;
+}
+
+static void set_coverage(json_t *facts, const Tally *tally, bool knows_program)
+{
+    SegmentTally heap = tally_of_segment(tally, 'H');
+    set_count(facts, "heap_accesses", count_accesses(&heap));
+    set_share(facts, "heap_in_blocks", heap.named, count_accesses(&heap));
+    set_share(facts, "heap_typed", heap.typed, count_accesses(&heap));
+    if (!knows_program)
+        return;
+    SegmentTally globals = tally_of_segment(tally, 'G');
+    set_count(facts, "own_global_accesses", globals.own);
+    set_share(facts, "own_globals_named", globals.own_named, globals.own);
 }
 
 static gboolean list_thread(void *thread, void *accesses, void *table)
@@ -181,6 +200,7 @@ static json_t *describe(const Trace *trace, const Counts *counts)
     set_count(facts, "instructions", source->instructions);
     set_count(facts, "events", counts->events);
     set_tally(facts, &total);
+    set_coverage(facts, counts->tally, source->facts.program);
     json_object_set_new(facts, "segments", segments);
     g_tree_foreach(counts->threads, list_thread, add_table(facts, "threads"));
     list_objects(add_table(facts, "objects"), source->tables);
@@ -190,7 +210,8 @@ static json_t *describe(const Trace *trace, const Counts *counts)
 static bool sum_up(Trace *trace, void *data)
 {
     Info *info = data;
-    Counts counts = {tally_new(), g_tree_new_full(compare_threads, NULL, NULL, g_free), 0};
+    Counts counts = {tally_new(reader_source(trace->reader)),
+                     g_tree_new_full(compare_threads, NULL, NULL, g_free), 0};
     count_trace(&counts, trace);
     json_auto_t *facts = describe(trace, &counts);
     table_print_facts(info->format, facts, !info->printed++);

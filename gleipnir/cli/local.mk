@@ -3,6 +3,8 @@ bin_PROGRAMS = bin/gleipnir
 dist_man_MANS = gleipnir/cli/gleipnir.1
 bin_gleipnir_LDADD = libgleipnir-reader.la $(JANSSON_LIBS)
 bin_gleipnir_SOURCES = \
+	gleipnir/cli/block_paths.c \
+	gleipnir/cli/block_paths.h \
 	gleipnir/cli/command.c \
 	gleipnir/cli/command.h \
 	gleipnir/cli/convert.c \

@@ -2,54 +2,115 @@
  * each counter has several copies, which take turns. */
 #include "cli/tally.h"
 
-#include <glib.h>
+#include "cli/block_paths.h"
 
 enum {
-    COPIES = 4
+    COPIES = 4,
+    /* The low bits of a key. */
+    IS_UNNAMED = 1,
+    IS_OWN = 2,
+    FLAG_KEYS = 4
 };
 
 struct Tally {
-    uint64_t counters[2 << 16][COPIES]; /* by key_of(); only a few pages are ever touched */
+    Source *source;
+    uint32_t program;  /* the object that own_bytes is for */
+    GArray *own_bytes; /* by site: the program's size if the site is in it, or else 0 */
+    uint64_t counters[FLAG_KEYS << 16][COPIES]; /* only a few pages are ever touched */
 };
 
-/* The kind and the segment come in one load. */
-static size_t key_of(const gleipnir_access *access)
+/* The kind, the typing and the segment come in one load. */
+static size_t key_of(const gleipnir_access *access, size_t flags)
 {
-    size_t both = (uint16_t)(access->kind | (uint8_t)access->segment << 8);
-    return 2 * both + (access->variable == 0);
+    uint16_t all;
+    memcpy(&all, (const char *)access + offsetof(gleipnir_access, segment) - 1, sizeof all);
+    return FLAG_KEYS * (size_t)all + flags;
 }
 
-Tally *tally_new(void)
+Tally *tally_new(Source *source)
 {
-    return g_new0(Tally, 1);
+    Tally *tally = g_new0(Tally, 1);
+    tally->source = source;
+    tally->own_bytes = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    return tally;
 }
 
 void tally_free(Tally *tally)
 {
+    g_array_unref(tally->own_bytes);
     g_free(tally);
+}
+
+static const Object *note_new_sites(Tally *tally)
+{
+    const Tables *tables = tally->source->tables;
+    if (tally->program != tally->source->facts.program)
+        g_array_set_size(tally->own_bytes, 0);
+    tally->program = tally->source->facts.program;
+    const Object *program = &tables->objects.rows[tally->program];
+    for (uint32_t site = tally->own_bytes->len; site < tables->steps.count; site++) {
+        uint64_t pc = tables->instructions.rows[tables->steps.rows[site].instruction].address;
+        uint64_t bytes =
+            pc >= program->start && pc < program->end ? program->end - program->start : 0;
+        g_array_append_val(tally->own_bytes, bytes);
+    }
+    return program;
+}
+
+static void add_text_accesses(Tally *tally, const gleipnir_access *accesses, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        size_t key = key_of(&accesses[i], accesses[i].variable ? 0 : IS_UNNAMED);
+        if (accesses[i].segment == 'H' && has_block_path(tally->source, &accesses[i]))
+            key |= key_of(&(gleipnir_access){.typing = GLEIPNIR_BY_ALLOCATION}, 0);
+        tally->counters[key][i % COPIES]++;
+    }
+}
+
+static inline size_t binary_key(const gleipnir_access *access, uint64_t start,
+                                const uint64_t *own_bytes)
+{
+    size_t is_own = access->address - start < own_bytes[access->site];
+    return key_of(access, is_own * IS_OWN + (access->variable == 0));
 }
 
 void tally_add(Tally *tally, const gleipnir_access *accesses, size_t count)
 {
+    if (!tally->source->has_typed_variables) {
+        add_text_accesses(tally, accesses, count);
+        return;
+    }
+    uint64_t start = note_new_sites(tally)->start;
+    const uint64_t *own_bytes = (const uint64_t *)tally->own_bytes->data;
     for (; count >= COPIES; count -= COPIES) {
 #pragma GCC unroll 4
         for (size_t copy = 0; copy < COPIES; copy++)
-            tally->counters[key_of(accesses++)][copy]++;
+            tally->counters[binary_key(accesses++, start, own_bytes)][copy]++;
     }
     for (size_t copy = 0; copy < count; copy++)
-        tally->counters[key_of(accesses++)][copy]++;
+        tally->counters[binary_key(accesses++, start, own_bytes)][copy]++;
+}
+
+static void add_class(SegmentTally *sum, const Tally *tally, const gleipnir_access *like)
+{
+    for (size_t flags = 0; flags < FLAG_KEYS; flags++) {
+        uint64_t count = 0;
+        for (size_t copy = 0; copy < COPIES; copy++)
+            count += tally->counters[key_of(like, flags)][copy];
+        sum->of_kind[like->kind] += count;
+        sum->named += flags & IS_UNNAMED ? 0 : count;
+        sum->typed += like->typing ? count : 0;
+        sum->own += flags & IS_OWN ? count : 0;
+        sum->own_named += flags == IS_OWN ? count : 0;
+    }
 }
 
 SegmentTally tally_of_segment(const Tally *tally, char segment)
 {
-    SegmentTally result = {0};
-    for (size_t kind = 0; kind < G_N_ELEMENTS(result.of_kind); kind++) {
-        size_t unnamed = key_of(&(gleipnir_access){.kind = kind, .segment = segment});
-        size_t named = key_of(&(gleipnir_access){.kind = kind, .segment = segment, .variable = 1});
-        for (size_t copy = 0; copy < COPIES; copy++) {
-            result.of_kind[kind] += tally->counters[unnamed][copy] + tally->counters[named][copy];
-            result.named += tally->counters[named][copy];
-        }
-    }
-    return result;
+    SegmentTally sum = {0};
+    for (size_t kind = 0; kind < G_N_ELEMENTS(sum.of_kind); kind++)
+        for (size_t typing = 0; typing <= GLEIPNIR_AS_ARRAY; typing++)
+            add_class(&sum, tally,
+                      &(gleipnir_access){.kind = kind, .typing = typing, .segment = segment});
+    return sum;
 }

@@ -241,6 +241,7 @@ static int read_batch(Source *source, gleipnir_batch *batch, GError **error)
         if (outcome <= 0)
             return outcome;
         source->instructions = MIN(binary->process->instructions, source->stop);
+        source->facts.program = binary->process->program;
     }
     return 1;
 }

@@ -11,6 +11,7 @@ typedef struct {
     const char *format; /* such as "binary" or "lackey" */
     uint32_t version;
     uint32_t pid;
+    uint32_t program; /* its row of the objects, once it is loaded */
     const char *id;
     const char *const *command; /* ends in NULL */
     bool has_instructions;      /* for text, this turns true at the first one */

@@ -56,3 +56,25 @@ load helpers
     echo '0 10' | expect_status 0 info --format=json -
     assert_equal "$(fact '["whole"]')" None
 }
+
+@test "the program's accesses to its own globals" {
+    cat >own.c <<'END'
+#include <stdlib.h>
+#include "gleipnir.h"
+volatile int counter;
+static char digits[] = "123";
+int main(void)
+{
+    counter = atoi(digits);
+    GL_START;
+    for (int i = 0; i < 7; i++)
+        counter = i;
+    volatile int number = atoi(digits); /* a load from the GOT, and libc's own loads of the digits */
+    GL_STOP;
+}
+END
+    compile gcc -g own.c
+    expect_status 0 info --format=json -- ./program
+    assert_equal "$(fact '["own_global_accesses"]')" 8
+    assert_equal "$(fact '["own_globals_named"]')" 7
+}
