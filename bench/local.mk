@@ -5,6 +5,7 @@ EXTRA_DIST += \
 	bench/machine.py \
 	bench/main.py \
 	bench/measure.py \
+	bench/programs/live_blocks.c \
 	bench/programs/matmul.c \
 	bench/programs/mergesort.c \
 	bench/programs/stencil.c \

@@ -12,7 +12,7 @@ from pathlib import Path
 from measure import BenchError, Command, Run, run
 from table import Result, Row, Target
 from testbed import Testbed
-from workloads import Workload
+from workloads import LIVE_BLOCKS, Workload
 
 MEGA = 1e6
 LEAST_ACCESSES = 100_000_000
@@ -34,12 +34,7 @@ def record(bed: Testbed) -> Iterator[Result]:
     Large sizes, here and below. The target is for the geometric mean.
     """
     for workload in bed.workloads:
-        program = _large(bed, workload)
-        accesses = _extent(bed, workload).accesses
-        ours, peer = bed.best_seconds(lambda: _record(bed, program),
-                                      lambda: bed.peer("none", program))
-        yield Result(workload.name, ours, peer,
-                     f"{accesses / MEGA:.0f} M accesses")
+        yield _time_recording(bed, workload)
 
 
 def drmemtrace(bed: Testbed) -> Iterator[Result]:
@@ -69,16 +64,17 @@ def size(bed: Testbed) -> Iterator[Result]:
 def read(bed: Testbed) -> Iterator[Result]:
     """gleipnir info, which resolves each access, beside the recording."""
     for workload in bed.workloads:
-        program = _large(bed, workload)
-        accesses = _extent(bed, workload).accesses
-        with bed.temporary_file() as trace:
-            def record_afresh() -> Run:
-                trace.unlink(missing_ok=True)
-                return bed.record(program, trace)
-            peer, ours = bed.best_seconds(record_afresh,
-                                          lambda: _info(bed, trace))
-        yield Result(workload.name, ours, peer,
-                     f"{ours / accesses * 1e9:.2f} ns per access")
+        yield _time_reading(bed, workload)
+
+
+def record_blocks(bed: Testbed) -> Iterator[Result]:
+    """gleipnir record with 10 million live blocks, beside --tool=none."""
+    yield _time_recording(bed, LIVE_BLOCKS)
+
+
+def read_blocks(bed: Testbed) -> Iterator[Result]:
+    """gleipnir info with 10 million live blocks, beside the recording."""
+    yield _time_reading(bed, LIVE_BLOCKS)
 
 
 def seek(bed: Testbed) -> Iterator[Result]:
@@ -131,10 +127,34 @@ ROWS = (
     Row(drmemtrace, "s", Target("<=", 0.5), needs_drrun=True),
     Row(size, "M", Target("<=", 0.5)),
     Row(read, "s", Target("<=", 1)),
+    Row(record_blocks, "s", Target("<=", 1.9)),
+    Row(read_blocks, "s", Target("<=", 1)),
     Row(seek, "s", Target("<=", 0.01)),
     Row(record_growth, "MB", Target("<=", 1.1)),
     Row(read_growth, "MB", Target("<=", 1.1)),
 )
+
+
+def _time_recording(bed: Testbed, workload: Workload) -> Result:
+    program = _large(bed, workload)
+    accesses = _extent(bed, workload).accesses
+    ours, peer = bed.best_seconds(lambda: _record(bed, program),
+                                  lambda: bed.peer("none", program))
+    return Result(workload.name, ours, peer,
+                  f"{accesses / MEGA:.0f} M accesses")
+
+
+def _time_reading(bed: Testbed, workload: Workload) -> Result:
+    program = _large(bed, workload)
+    accesses = _extent(bed, workload).accesses
+    with bed.temporary_file() as trace:
+        def record_afresh() -> Run:
+            trace.unlink(missing_ok=True)
+            return bed.record(program, trace)
+        peer, ours = bed.best_seconds(record_afresh,
+                                      lambda: _info(bed, trace))
+    return Result(workload.name, ours, peer,
+                  f"{ours / accesses * 1e9:.2f} ns per access")
 
 
 def _large(bed: Testbed, workload: Workload) -> Command:

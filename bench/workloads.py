@@ -71,3 +71,7 @@ WORKLOADS = (
     Workload("gzip", GZIP, 200, 6_500, 50_000),
     Workload("sqlite3", SQLITE, 40, 1_600, 13_000),
 )
+
+# Not among the others, since its footprint grows with its size.
+LIVE_BLOCKS = Workload("10M-blocks", own("live_blocks", "-O2"), 0, 0,
+                       10_000_000)
