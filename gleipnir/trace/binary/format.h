@@ -82,12 +82,14 @@ enum {
     LENGTH_CLASSES = 5
 };
 
-/* Pointer chasing makes long jumps that recur. Each word of FAR_LENGTH_CLASS or longer is noted, as
- * a distance from the previous word, in a table of links; TAG_LINK says that the table has it. */
+/* Pointer chasing makes jumps that recur. A word that needs residual bytes is noted, as a distance
+ * from the previous word, in a table of links; TAG_LINK says that the table has it. Each word of a
+ * block runs up a debt when the table fails it, and past the limit leaves the table alone. */
 enum {
-    FAR_LENGTH_CLASS = 1,
     TAG_LINK = 241,
-    LINK_BITS = 18
+    LINK_BITS = 18,
+    LINK_DEBT_LIMIT = 1024,
+    LINK_REPAYMENT = 2
 };
 
 static inline size_t link_index(uint64_t previous_word, ExitId exit, size_t word)

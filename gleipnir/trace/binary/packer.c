@@ -10,6 +10,7 @@ typedef struct {
     /* The values for which every variable that the word's steps touch has been looked up. */
     uint64_t known_start;
     uint64_t known_span;
+    int64_t link_debt;
 } Slot;
 
 /* An exit, ready to pack. */
@@ -117,10 +118,10 @@ G_GNUC_NO_INLINE static void look_up_variables(Packer *packer, ExitId id, uint32
     slot->known_span = below + above;
 }
 
-static inline uint8_t pack_surprise(uint64_t own_distance, uint64_t first_distance,
-                                    uint64_t second_distance, int32_t *link, uint8_t **residuals)
+static inline uint8_t pack_surprise(Slot *slot, uint64_t first_distance, uint64_t second_distance,
+                                    int32_t *link, uint8_t **residuals)
 {
-    uint64_t code = zigzag(own_distance);
+    uint64_t code = zigzag(slot->stride);
     uint64_t first = zigzag(first_distance);
     uint64_t second = zigzag(second_distance);
     unsigned base = first < code ? BASE_PREVIOUS_WORD : BASE_OWN_LAST;
@@ -129,15 +130,20 @@ static inline uint8_t pack_surprise(uint64_t own_distance, uint64_t first_distan
     code = MIN(code, second);
 
     uint64_t rest = code >> 4;
-    unsigned length_class = (rest > 0) + (rest > 0xff) + (rest > 0xffff) + (rest > 0xffffff);
-    if (length_class >= FAR_LENGTH_CLASS) {
-        if (*link == (int64_t)first_distance)
-            return TAG_LINK;
-        *link = (int32_t)first_distance;
-    }
+    unsigned length_class = MIN((67 - __builtin_clzll(code | 1)) / 8, LENGTH_CLASSES - 1);
+    unsigned tag = 1 + (base * LENGTH_CLASSES + length_class) * 16 + (code & 15);
+    size_t length = residual_bytes(length_class);
     memcpy(*residuals, &rest, sizeof rest);
-    *residuals += residual_bytes(length_class);
-    return 1 + (base * LENGTH_CLASSES + length_class) * 16 + (code & 15);
+    if (slot->link_debt < LINK_DEBT_LIMIT && rest) {
+        /* No branch waits for the table, which is seldom in the cache. */
+        size_t misses = -(size_t)(*link != (int64_t)first_distance);
+        *link = (int32_t)first_distance;
+        slot->link_debt += (int64_t)(misses & (1 + LINK_REPAYMENT)) - LINK_REPAYMENT;
+        tag = (tag & misses) | (TAG_LINK & ~misses);
+        length &= misses;
+    }
+    *residuals += length;
+    return tag;
 }
 
 static Route *routes_of(Packer *packer)
@@ -198,7 +204,7 @@ const uint8_t *packer_add_records(Packer *packer, const uint8_t *at, const uint8
             uint8_t tag = 0;
             if (stride != slot->stride) {
                 slot->stride = stride;
-                tag = pack_surprise(stride, value - first, value - second,
+                tag = pack_surprise(slot, value - first, value - second,
                                     &packer->links[link_index(first, id, i)], &to.residuals);
             }
             *to.tags++ = tag;
@@ -251,7 +257,7 @@ void packer_end_chunk(Packer *packer, GString *counts)
         listed = id;
         route->count = route->expected_next = 0;
         for (uint32_t i = 0; i < route->word_count; i++)
-            route->slots[i].last = route->slots[i].stride = 0;
+            route->slots[i].last = route->slots[i].stride = route->slots[i].link_debt = 0;
     }
     memset(packer->links, 0, sizeof packer->links);
     packer->previous_exit = 0;

@@ -34,6 +34,7 @@ typedef struct {
 typedef struct {
     uint64_t last;
     uint64_t stride;
+    int64_t link_debt;
 } Slot;
 
 typedef struct {
@@ -75,23 +76,27 @@ static bool refill(Inflow *part, size_t wanted)
     return !ZSTD_isError(result) && (part->has_ended || output.pos == output.size);
 }
 
-static inline uint64_t unpack_surprise(unsigned tag, uint64_t own_last, uint64_t first,
-                                       uint64_t second, int32_t *link, const uint8_t **residuals)
+static inline uint64_t unpack_surprise(unsigned tag, Slot *slot, uint64_t first, uint64_t second,
+                                       int32_t *link, const uint8_t **residuals)
 {
     /* By (tag - 1) / 16. */
     static const uint8_t lengths[] = {0, 1, 2, 3, 8, 0, 1, 2, 3, 8, 0, 1, 2, 3, 8};
     static const uint64_t masks[9] = {0, 0xff, 0xffff, 0xffffff, [8] = UINT64_MAX};
-    if (tag >= TAG_LINK)
+    if (tag >= TAG_LINK) {
+        slot->link_debt -= LINK_REPAYMENT;
         return first + *link;
+    }
     unsigned row = (tag - 1) / 16;
     uint64_t rest;
     memcpy(&rest, *residuals, sizeof rest);
     *residuals += lengths[row];
     uint64_t base = row < BASE_WORD_BEFORE * LENGTH_CLASSES ? first : second;
-    base = row < BASE_PREVIOUS_WORD * LENGTH_CLASSES ? own_last : base;
+    base = row < BASE_PREVIOUS_WORD * LENGTH_CLASSES ? slot->last : base;
     uint64_t value = base + unzigzag((rest & masks[lengths[row]]) << 4 | (tag - 1) % 16);
-    if (lengths[row] >= FAR_LENGTH_CLASS)
+    if (slot->link_debt < LINK_DEBT_LIMIT && lengths[row]) {
+        slot->link_debt++;
         *link = (int32_t)(value - first);
+    }
     return value;
 }
 
@@ -129,7 +134,7 @@ static uint8_t *unpack_records(Unpacker *unpacker, uint8_t *out)
             unsigned tag = *tags++;
             uint64_t value = slot->last + slot->stride;
             if (tag) {
-                value = unpack_surprise(tag, slot->last, first, second,
+                value = unpack_surprise(tag, slot, first, second,
                                         &unpacker->links[link_index(first, id, i)], &residuals);
                 slot->stride = value - slot->last;
             }
