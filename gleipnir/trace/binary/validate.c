@@ -78,10 +78,12 @@ static bool exits_row_is_valid(const Tables *tables, const Exit *exit)
     return (size_t)(exit - tables->exits.rows) - block->first_exit < block->exit_count;
 }
 
-/* Each exit has the steps and words of the one before it, and perhaps more. */
+/* Each exit has the steps and words of the one before it, and perhaps more. A reader keeps state
+ * for every word, so each must be paid for by a step that no other block has. */
 static bool blocks_row_is_valid(const Tables *tables, const Block *block)
 {
     if (block->step_count > MAX_BLOCK_STEPS ||
+        !are_rows(block[-1].first_step, block[-1].step_count, block->first_step) ||
         !are_rows(block->first_step, block->step_count, tables->steps.count) ||
         !are_rows(block->first_exit, block->exit_count, tables->exits.count))
         return false;
@@ -90,7 +92,8 @@ static bool blocks_row_is_valid(const Tables *tables, const Block *block)
     for (uint32_t i = 0; i < block->exit_count; i++) {
         const Exit *exit = &tables->exits.rows[block->first_exit + i];
         if (exit->block != (size_t)(block - tables->blocks.rows) ||
-            exit->step_count > block->step_count || exit->word_count > MAX_BLOCK_WORDS ||
+            exit->step_count > block->step_count ||
+            exit->word_count > MIN(block->step_count, MAX_BLOCK_WORDS) ||
             exit->word_count < previous.word_count ||
             exit->instruction_count != count_instructions(steps, exit->step_count))
             return false;
