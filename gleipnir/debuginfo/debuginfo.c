@@ -9,6 +9,8 @@
 #include "debuginfo/globals.h"
 #include "debuginfo/guard.h"
 #include "debuginfo/lines.h"
+#include "debuginfo/pointers/allocations.h"
+#include "debuginfo/pointers/uses.h"
 
 struct DebugInfo {
     DebugOptions options;
@@ -36,6 +38,8 @@ typedef struct Query {
     Extent extent;
     uint32_t row;
     SourceLine line;
+    PointerUse pointer;
+    AllocationUse allocation;
 } Query;
 
 /* lld starts several segments in one page of the file, so only the executable ones may match. */
@@ -255,6 +259,13 @@ uint32_t debuginfo_thread_variable_at(DebugInfo *info, uint64_t offset, uint64_t
     return variable_at(info, STORAGE_THREAD, offset, pc, extent);
 }
 
+static Query ask_about_code(DebugInfo *info, void (*answer)(Query *, Reader *), uint64_t pc)
+{
+    Query query = {info, answer, .address = pc - info->layout.bias};
+    run(&query, functions_need_dwarf(functions_of(info), query.address));
+    return query;
+}
+
 static void answer_line(Query *query, Reader *reader)
 {
     query->line = reader ? lines_find(reader, query->address) : (SourceLine){0};
@@ -262,19 +273,36 @@ static void answer_line(Query *query, Reader *reader)
 
 SourceLine debuginfo_line_at(DebugInfo *info, uint64_t pc)
 {
-    Query query = {info, answer_line, .address = pc - info->layout.bias};
-    run(&query, functions_need_dwarf(functions_of(info), query.address));
-    return query.line;
+    return ask_about_code(info, answer_line, pc).line;
 }
 
-PointerUse debuginfo_pointer_at(G_GNUC_UNUSED DebugInfo *info, G_GNUC_UNUSED uint64_t pc)
+static Reader *with_data_symbols(DebugInfo *info, Reader *reader)
 {
-    return (PointerUse){0};
+    reader->data = globals_of(info, STORAGE_STATIC)->symbols;
+    return reader;
 }
 
-AllocationUse debuginfo_allocation_at(G_GNUC_UNUSED DebugInfo *info, G_GNUC_UNUSED uint64_t pc)
+static void answer_pointer(Query *query, Reader *reader)
 {
-    return (AllocationUse){0};
+    if (reader)
+        query->pointer = uses_find(with_data_symbols(query->info, reader), query->address);
+}
+
+PointerUse debuginfo_pointer_at(DebugInfo *info, uint64_t pc)
+{
+    return ask_about_code(info, answer_pointer, pc).pointer;
+}
+
+static void answer_allocation(Query *query, Reader *reader)
+{
+    if (reader)
+        query->allocation =
+            allocations_find(with_data_symbols(query->info, reader), query->address);
+}
+
+AllocationUse debuginfo_allocation_at(DebugInfo *info, uint64_t pc)
+{
+    return ask_about_code(info, answer_allocation, pc).allocation;
 }
 
 void debuginfo_find_symbols(DebugInfo *info, const char *const *names,

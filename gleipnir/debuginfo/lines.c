@@ -100,11 +100,22 @@ SourceLine lines_find(Reader *reader, uint64_t pc)
     return row ? source_line(reader, table, row->file, row->line) : (SourceLine){0};
 }
 
-SourceLine lines_of_declaration(Reader *reader, const Die *die)
+static SourceLine line_in_attributes(Reader *reader, const Die *die, unsigned file_attribute,
+                                     unsigned line_attribute)
 {
-    Value file = die_inherited(die, DW_AT_decl_file);
+    Value file = die_inherited(die, file_attribute);
     if (file.kind != VALUE_CONSTANT)
         return (SourceLine){0};
     return source_line(reader, table_of(reader, file.unit), file.number,
-                       die_inherited(die, DW_AT_decl_line).number);
+                       die_inherited(die, line_attribute).number);
+}
+
+SourceLine lines_of_declaration(Reader *reader, const Die *die)
+{
+    return line_in_attributes(reader, die, DW_AT_decl_file, DW_AT_decl_line);
+}
+
+SourceLine lines_of_call(Reader *reader, const Die *die)
+{
+    return line_in_attributes(reader, die, DW_AT_call_file, DW_AT_call_line);
 }

@@ -13,4 +13,7 @@ SourceLine lines_find(Reader *reader, uint64_t pc);
 /* Reads only the list of files, not the line table that follows it. */
 SourceLine lines_of_declaration(Reader *reader, const Die *die);
 
+/* Where an inlined function was called. */
+SourceLine lines_of_call(Reader *reader, const Die *die);
+
 #endif

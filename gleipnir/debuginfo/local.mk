@@ -41,6 +41,40 @@ debuginfo_sources = \
 	gleipnir/debuginfo/notices.h \
 	gleipnir/debuginfo/outline.c \
 	gleipnir/debuginfo/outline.h \
+	gleipnir/debuginfo/pointers/allocations.c \
+	gleipnir/debuginfo/pointers/allocations.h \
+	gleipnir/debuginfo/pointers/amd64-operations.c \
+	gleipnir/debuginfo/pointers/amd64-operations.h \
+	gleipnir/debuginfo/pointers/bindings.c \
+	gleipnir/debuginfo/pointers/bindings.h \
+	gleipnir/debuginfo/pointers/callees.c \
+	gleipnir/debuginfo/pointers/callees.h \
+	gleipnir/debuginfo/pointers/facts.c \
+	gleipnir/debuginfo/pointers/facts.h \
+	gleipnir/debuginfo/pointers/flow.c \
+	gleipnir/debuginfo/pointers/flow.h \
+	gleipnir/debuginfo/pointers/graph.c \
+	gleipnir/debuginfo/pointers/graph.h \
+	gleipnir/debuginfo/pointers/jump-tables.c \
+	gleipnir/debuginfo/pointers/jump-tables.h \
+	gleipnir/debuginfo/pointers/layouts.c \
+	gleipnir/debuginfo/pointers/layouts.h \
+	gleipnir/debuginfo/pointers/machine.c \
+	gleipnir/debuginfo/pointers/machine.h \
+	gleipnir/debuginfo/pointers/members.c \
+	gleipnir/debuginfo/pointers/members.h \
+	gleipnir/debuginfo/pointers/pointer-names.c \
+	gleipnir/debuginfo/pointers/pointer-names.h \
+	gleipnir/debuginfo/pointers/routine.c \
+	gleipnir/debuginfo/pointers/routine.h \
+	gleipnir/debuginfo/pointers/sites.c \
+	gleipnir/debuginfo/pointers/sites.h \
+	gleipnir/debuginfo/pointers/statics.c \
+	gleipnir/debuginfo/pointers/statics.h \
+	gleipnir/debuginfo/pointers/uses.c \
+	gleipnir/debuginfo/pointers/uses.h \
+	gleipnir/debuginfo/pointers/views.c \
+	gleipnir/debuginfo/pointers/views.h \
 	gleipnir/debuginfo/reader.c \
 	gleipnir/debuginfo/reader.h \
 	gleipnir/debuginfo/symbol-names.c \

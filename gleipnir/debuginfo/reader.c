@@ -3,6 +3,7 @@
 #include "debuginfo/cfi.h"
 #include "debuginfo/lines.h"
 #include "debuginfo/outline.h"
+#include "debuginfo/pointers/layouts.h"
 #include "debuginfo/unit-map.h"
 
 void reader_init(Reader *reader, const ElfFile *debug_file)
@@ -18,12 +19,20 @@ void reader_init(Reader *reader, const ElfFile *debug_file)
     reader->types = g_hash_table_new(NULL, NULL);
     reader->classes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     reader->locals = g_hash_table_new(NULL, NULL);
+    reader->layouts = g_hash_table_new(NULL, NULL);
+    reader->owned_layouts = g_ptr_array_new_with_free_func((GDestroyNotify)layout_free);
+    reader->pointer_uses = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    reader->pointer_names = g_string_chunk_new(4096);
     reader->unit_map = unit_map_new(reader);
 }
 
 void reader_deinit(Reader *reader)
 {
     unit_map_free(reader->unit_map);
+    g_string_chunk_free(reader->pointer_names);
+    g_hash_table_unref(reader->pointer_uses);
+    g_ptr_array_unref(reader->owned_layouts);
+    g_hash_table_unref(reader->layouts);
     g_hash_table_unref(reader->locals);
     g_hash_table_unref(reader->classes);
     g_hash_table_unref(reader->types);

@@ -12,6 +12,7 @@ typedef struct {
     const ElfFile *file; /* the loaded one */
     Notices *notices;
     const Symbols *functions;
+    const Symbols *data; /* set before pointers are analysed */
     Extent code;
     /* In split DWARF, gcc gives a thread-local variable's address in here instead of its offset. */
     Extent tls_template;
@@ -23,6 +24,10 @@ typedef struct {
     GHashTable *types;       /* die_key() to a row of types */
     GHashTable *classes;     /* a qualified name to the DieRef that defines it */
     GHashTable *locals;      /* die_key() to a row of variables */
+    GHashTable *layouts;     /* die_key() to Layout */
+    GPtrArray *owned_layouts;
+    GHashTable *pointer_uses; /* a function's die_key() to what its analysis found */
+    GStringChunk *pointer_names;
 } Reader;
 
 /* The rest of the Reader is filled in by the caller. */

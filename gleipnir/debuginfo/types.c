@@ -35,19 +35,18 @@ static bool has(const Die *die, unsigned attribute)
     return die_value(die, attribute).kind != VALUE_NONE;
 }
 
-static bool is_transparent(const Die *die)
+bool types_is_transparent(const Die *die)
 {
     return die->tag == DW_TAG_typedef || die->tag == DW_TAG_const_type ||
            die->tag == DW_TAG_volatile_type || die->tag == DW_TAG_restrict_type ||
            die->tag == DW_TAG_atomic_type;
 }
 
-/* Looks through typedefs, qualifiers and stand-ins for type units. Sets the last typedef's name. */
 static Die open_underlying(Context context, DieRef ref, const char **alias)
 {
     while (!notices_too_deep(context.reader->notices, context.depth++)) {
         Die die = die_open(ref);
-        Value next = die_value(&die, is_transparent(&die) ? DW_AT_type : DW_AT_signature);
+        Value next = die_value(&die, types_is_transparent(&die) ? DW_AT_type : DW_AT_signature);
         if (next.kind == VALUE_NONE)
             return die;
         if (die.tag == DW_TAG_typedef && alias)
@@ -152,8 +151,7 @@ static uint32_t read_array(Context context, const Die *die, const char *name)
     return type;
 }
 
-/* False if the offset is computed at run time, as a virtual base's is. */
-static bool read_byte_offset(const Die *die, uint64_t *offset)
+bool types_member_offset(const Die *die, uint64_t *offset)
 {
     Value location = die_value(die, DW_AT_data_member_location);
     *offset = location.number;
@@ -178,7 +176,7 @@ static bool read_member(Context context, const Die *die, Member *member)
     uint64_t offset = 0;
     bool is_static = has(die, DW_AT_declaration);
     if ((die->tag != DW_TAG_member && die->tag != DW_TAG_inheritance) || is_static ||
-        !read_byte_offset(die, &offset))
+        !types_member_offset(die, &offset))
         return false;
     uint32_t type = read_type(context, die_value(die, DW_AT_type).target);
     Type row = context.reader->tables->types.rows[type];
@@ -319,4 +317,31 @@ DynamicLength types_dynamic_length(Reader *reader, const Die *variable)
     if (die.tag != DW_TAG_array_type || !read_shape(context, &die, &shape))
         return (DynamicLength){0};
     return shape.dimensions[0].dynamic;
+}
+
+static Context context_of_type(Reader *reader, DieRef type)
+{
+    return (Context){reader, 0, type.unit && type.unit->root.is_fortran};
+}
+
+uint32_t types_read(Reader *reader, DieRef type)
+{
+    return read_type(context_of_type(reader, type), type);
+}
+
+Die types_open_underlying(Reader *reader, DieRef type, const char **alias)
+{
+    return open_underlying(context_of_type(reader, type), type, alias);
+}
+
+uint64_t types_array_length(Reader *reader, const Die *array)
+{
+    Shape shape;
+    if (!read_shape(context_of_type(reader, array->ref), array, &shape))
+        return 0;
+    uint64_t length = 1;
+    for (unsigned i = 0; i < shape.count; i++)
+        if (!g_uint64_checked_mul(&length, length, shape.dimensions[i].length))
+            return 0;
+    return length;
 }

@@ -7,12 +7,19 @@
  *   static|thread NAME ADDRESS SIZE SOURCE:LINE
  *   field PATH BIT_OFFSET BITS     each scalar in a static variable, and each array's first element
  *   notice TEXT
+ *
+ * describe --pointers FILE prints these instead, with - for a missing name or type:
+ *
+ *   access SOURCE:LINE NAME TYPE OFFSET STRIDE PC     unless it counts from the stack pointer
+ *   call SOURCE:LINE NAME TYPE site=LINE returns=N    to a function with "alloc" or "new" in its
+ * name
  */
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "debuginfo/debuginfo.h"
 #include "debuginfo/elf-file.h"
+#include "debuginfo/pointers/amd64-operations.h"
 
 /* Damaged types can have billions of fields. */
 enum {
@@ -124,6 +131,64 @@ static uint64_t address_of_main(DebugInfo *info, Extent code)
     return 0;
 }
 
+static void print_names(DebugInfo *info)
+{
+    Object object = tables->objects.rows[debuginfo_object(info)];
+    Extent loaded = {object.start, object.end};
+    print_functions(info, loaded);
+    uint64_t pc = address_of_main(info, loaded);
+    print_variables(info, debuginfo_variable_at, "static", loaded, pc);
+    print_variables(info, debuginfo_thread_variable_at, "thread", (Extent){0, object.tls_size}, pc);
+}
+
+static void print_pointee(const char *kind, SourceLine line, Pointee pointee)
+{
+    const Type *type = &tables->types.rows[pointee.type];
+    g_assert_true(!pointee.type || type->size);
+    const char *unnamed = pointee.type ? "unnamed" : "-";
+    g_autofree char *name = g_strdup(type->name ? text(type->name) : unnamed);
+    printf("%s %s:%u %s %s", kind, text(line.file), line.line,
+           pointee.name ? text(pointee.name) : "-", g_strdelimit(name, " ", '_'));
+}
+
+static bool is_allocator(DebugInfo *info, uint64_t pc)
+{
+    uint32_t id = debuginfo_function_at(info, pc, NULL);
+    const char *name = text(tables->functions.rows[id].name);
+    return strstr(name, "alloc") || strstr(name, "new");
+}
+
+static void print_operation(DebugInfo *info, const Operation *operation)
+{
+    uint64_t pc = operation->address;
+    if (operation->touch_size && operation->base != REGISTER_STACK_POINTER &&
+        operation->base != OPERAND_STATIC) {
+        PointerUse use = debuginfo_pointer_at(info, pc);
+        print_pointee("access", debuginfo_line_at(info, pc), use.pointee);
+        printf(" %" PRId64 " %u %" PRIx64 "\n", use.offset, use.stride, pc);
+    }
+    if (operation->kind == OPERATION_CALL && is_allocator(info, operation->constant)) {
+        AllocationUse use = debuginfo_allocation_at(info, pc);
+        print_pointee("call", use.innermost, use.pointee);
+        printf(" site=%u returns=%d\n", use.site.line, use.returns_block);
+    }
+}
+
+static void print_pointers(DebugInfo *info, const ElfFile *file)
+{
+    Extent code = elf_file_code(file);
+    for (uint64_t pc = code.start; pc < code.end;) {
+        Extent extent;
+        bool is_function = debuginfo_function_at(info, pc, &extent);
+        Operation operation;
+        for (; is_function && pc < extent.end &&
+               amd64_decode_operation(elf_file_loaded_at(file, pc), pc, &operation);
+             pc += operation.length)
+            print_operation(info, &operation);
+        pc = extent.end;
+    }
+}
+
 /* Maps the first executable segment as the kernel would: from the start of its page. */
 static DebugInfo *load(const ElfFile *file, GError **error)
 {
@@ -139,18 +204,16 @@ int main(int argc, char **argv)
     g_autoptr(Tables) owned_tables = tables = tables_new();
     g_autoptr(GError) error = NULL;
     Notices silence = {.options = &(DebugOptions){0}};
-    g_autoptr(ElfFile) file = elf_file_open(argc == 2 ? argv[1] : "", &silence, &error);
+    g_autoptr(ElfFile) file = elf_file_open(argc > 1 ? argv[argc - 1] : "", &silence, &error);
     DebugInfo *info = file ? load(file, &error) : NULL;
     if (!info) {
         g_printerr("%s\n", error->message);
         return 1;
     }
-    Object object = owned_tables->objects.rows[debuginfo_object(info)];
-    Extent loaded = {object.start, object.end};
-    print_functions(info, loaded);
-    uint64_t pc = address_of_main(info, loaded);
-    print_variables(info, debuginfo_variable_at, "static", loaded, pc);
-    print_variables(info, debuginfo_thread_variable_at, "thread", (Extent){0, object.tls_size}, pc);
+    if (g_str_equal(argv[1], "--pointers"))
+        print_pointers(info, file);
+    else
+        print_names(info);
     debuginfo_close(info);
     return 0;
 }

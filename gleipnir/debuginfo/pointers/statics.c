@@ -1,0 +1,45 @@
+#include "debuginfo/pointers/statics.h"
+
+#include "debuginfo/outline.h"
+#include "debuginfo/pointers/pointer-names.h"
+
+static DieRef defined_at(Outline *outline, uint64_t address)
+{
+    const Definition *definition =
+        extents_find(outline_definitions(outline, STORAGE_STATIC), address, NULL);
+    return definition ? definition->die : (DieRef){0};
+}
+
+static DieRef find_variable(const Routine *routine, const Symbol *symbol)
+{
+    Outline *outline = outline_of(routine->reader, routine->die.unit);
+    outline_expand(outline, routine->die.offset);
+    DieRef found = defined_at(outline, symbol->extent.start);
+    return found.unit || symbol->source_file ? found
+                                             : outline_find_declaration(outline, symbol->name);
+}
+
+static View *read_view(const Routine *routine, const Symbol *symbol)
+{
+    g_auto(Die) die = die_open(find_variable(routine, symbol));
+    const char *name = die_name(&die);
+    View view = {.layout = layout_of_entry(routine->reader, &die),
+                 .name = pointer_name_is_users(name) ? name : NULL,
+                 .flags = VIEW_OF_OBJECT};
+    return g_memdup2(&view, sizeof view);
+}
+
+Views statics_view(const Routine *routine, uint64_t address)
+{
+    const Symbol *symbol = symbols_find(routine->reader->data, address, NULL);
+    if (!symbol)
+        return (Views){0};
+    View *known = g_hash_table_lookup(routine->statics, symbol);
+    if (!known) {
+        known = read_view(routine, symbol);
+        g_hash_table_insert(routine->statics, (void *)symbol, known);
+    }
+    Views views = {1, {*known}};
+    views.rows[0].offset = (int64_t)(address - symbol->extent.start);
+    return views;
+}

@@ -1,0 +1,10 @@
+/* The declared types of the static variables that a function touches. */
+#ifndef GLEIPNIR_DEBUGINFO_POINTERS_STATICS_H
+#define GLEIPNIR_DEBUGINFO_POINTERS_STATICS_H
+
+#include "debuginfo/pointers/routine.h"
+
+/* The view of a link-time address, if the routine's unit defines or declares a variable there. */
+Views statics_view(const Routine *routine, uint64_t address);
+
+#endif
