@@ -77,6 +77,9 @@ typedef struct {
     SourceLine innermost; /* of the call itself, whoever's it is */
     Pointee pointee;      /* of the pointer to the block's first byte */
     bool returns_block;   /* the function's own result is the callee's, unchanged */
+    /* If not 0, the instruction that stores the block's address in a Fortran descriptor. The
+     * pointee is then the array's element. */
+    uint64_t descriptor_store;
 } AllocationUse;
 
 /* pc is any byte of the call instruction. */

@@ -138,6 +138,9 @@ static Outcome handle_message(Recorder *recorder, const Event *message)
     case MESSAGE_ALLOCATOR:
         allocations_note(recorder->allocations, payload);
         return GO_ON;
+    case MESSAGE_ARRAY:
+        sites_note_array(recorder->sites, payload);
+        return GO_ON;
     case MESSAGE_NAME:
         allocations_name(recorder->allocations, payload);
         return GO_ON;

@@ -14,8 +14,8 @@ struct Program {
     bool checked_for_dwarf;
     bool has_fortran_markers;
     uint64_t likely_pc;
-    GHashTable *array_types;     /* by element */
-    GHashTable *added_variables; /* the bytes of a row to its id */
+    GHashTable *array_types;     /* the bytes of a row to its id */
+    GHashTable *added_variables; /* likewise */
     bool with_source_lines;
 };
 
@@ -26,7 +26,7 @@ Program *program_new(const DebugOptions *options, bool with_source_lines)
     program->with_source_lines = with_source_lines;
     program->tables = options->tables;
     program->loaded = regions_new();
-    program->array_types = g_hash_table_new(NULL, NULL);
+    program->array_types = g_hash_table_new(g_bytes_hash, g_bytes_equal);
     program->added_variables = g_hash_table_new(g_bytes_hash, g_bytes_equal);
     program->debug_infos = g_ptr_array_new();
     program->unwound_pcs = g_hash_table_new(NULL, NULL);
@@ -147,18 +147,27 @@ void program_answer_captures(Program *program, uint64_t pc, FunctionAnswer *answ
     }
 }
 
+uint32_t program_array_of(Program *program, uint32_t element, uint32_t flags, int64_t lower_bound,
+                          uint64_t length)
+{
+    const Type *inner = &program->tables->types.rows[element];
+    Type array = {TYPE_ARRAY, flags | (inner->flags & TYPE_FORTRAN), .element = element,
+                  .size = inner->size * length, .lower_bound = lower_bound};
+    g_autoptr(GBytes) key = g_bytes_new(&array, sizeof array);
+    uint32_t id = GPOINTER_TO_UINT(g_hash_table_lookup(program->array_types, key));
+    if (!id) {
+        id = tables_add_types(program->tables, &array);
+        g_hash_table_insert(program->array_types, g_steal_pointer(&key), GUINT_TO_POINTER(id));
+    }
+    return id;
+}
+
 Variable program_variable_for(Program *program, Pointee pointee)
 {
-    void *element = GUINT_TO_POINTER(pointee.type);
-    uint32_t array = GPOINTER_TO_UINT(g_hash_table_lookup(program->array_types, element));
-    if (!array) {
-        uint32_t fortran = program->tables->types.rows[pointee.type].flags & TYPE_FORTRAN;
-        array =
-            tables_add_types(program->tables, &(Type){TYPE_ARRAY, fortran, .element = pointee.type,
-                                                      .lower_bound = !!fortran});
-        g_hash_table_insert(program->array_types, element, GUINT_TO_POINTER(array));
-    }
-    return (Variable){.type = array, .storage = STORAGE_POINTEE, .root = pointee.name};
+    bool is_fortran = program->tables->types.rows[pointee.type].flags & TYPE_FORTRAN;
+    return (Variable){.type = program_array_of(program, pointee.type, 0, is_fortran, 0),
+                      .storage = STORAGE_POINTEE,
+                      .root = pointee.name};
 }
 
 uint32_t program_add_variable_once(Program *program, const Variable *variable)

@@ -30,6 +30,10 @@ DebugInfo *program_debug_info_at(const Program *program, uint64_t address, Exten
 /* The root and type of a variable for what the pointer points to. */
 Variable program_variable_for(Program *program, Pointee pointee);
 
+/* A length of 0 is unknown. */
+uint32_t program_array_of(Program *program, uint32_t element, uint32_t flags, int64_t lower_bound,
+                          uint64_t length);
+
 /* Adds the row unless this function has added an equal one. */
 uint32_t program_add_variable_once(Program *program, const Variable *variable);
 

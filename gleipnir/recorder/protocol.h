@@ -26,6 +26,7 @@ enum {
     MAX_FUNCTION_CAPTURES = 1024,
     MAX_OBJECT_WATCHES = 256,
     MAX_CALLER_DEPTH = 64,
+    MAX_ARRAY_RANK = 15,
     LOG_BYTES = 16 * 1024,
 };
 
@@ -40,6 +41,7 @@ typedef enum {
     MESSAGE_TRACING_ON,    /* NumberEvent: the thread */
     MESSAGE_ASK_CALLER,    /* CallerMessage; answered in Answer.caller */
     MESSAGE_ALLOCATOR,     /* AllocatorMessage */
+    MESSAGE_ARRAY,         /* ArrayMessage, about the block of the next MESSAGE_ALLOCATOR */
     MESSAGE_NAME,          /* NameMessage */
 } MessageKind;
 
@@ -100,14 +102,15 @@ typedef struct {
 /* How a watched function takes its arguments. */
 typedef enum {
     WATCH_NONE,
-    WATCH_MALLOC,         /* (size, ...) */
-    WATCH_CALLOC,         /* (count, size) */
-    WATCH_MEMALIGN,       /* (alignment, size) */
-    WATCH_POSIX_MEMALIGN, /* (result, alignment, size) */
-    WATCH_REALLOC,        /* (block, size) */
-    WATCH_REALLOCARRAY,   /* (block, count, size) */
-    WATCH_FREE,           /* (block, ...) */
-    WATCH_THROW,          /* the allocator, if it is running, will not return */
+    WATCH_MALLOC,           /* (size, ...) */
+    WATCH_CALLOC,           /* (count, size) */
+    WATCH_MEMALIGN,         /* (alignment, size) */
+    WATCH_POSIX_MEMALIGN,   /* (result, alignment, size) */
+    WATCH_REALLOC,          /* (block, size) */
+    WATCH_REALLOCARRAY,     /* (block, count, size) */
+    WATCH_FREE,             /* (block, ...) */
+    WATCH_THROW,            /* the allocator, if it is running, will not return */
+    WATCH_DESCRIPTOR_STORE, /* no function, but one instruction */
     WATCH_FORTRAN_MARKER = 0x100,
 } WatchKind;
 
@@ -129,7 +132,8 @@ typedef struct {
 
 typedef struct {
     uint32_t id;
-    uint32_t is_final; /* further callers make no difference */
+    uint32_t is_final;         /* further callers make no difference */
+    uint64_t descriptor_store; /* see AllocationUse */
 } CallerAnswer;
 
 typedef enum {
@@ -150,6 +154,14 @@ typedef struct {
     Word64 address;
     Word64 size;
 } AllocatorMessage;
+
+/* The fastest dimension comes first. The rank is 0 if the bounds could not be read. */
+typedef struct {
+    Word64 block;
+    uint32_t rank;
+    Word64 lower_bounds[MAX_ARRAY_RANK];
+    Word64 lengths[MAX_ARRAY_RANK];
+} ArrayMessage;
 
 /* One of the naming markers of gleipnir.h. */
 typedef struct {

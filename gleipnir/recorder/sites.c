@@ -20,6 +20,7 @@ typedef struct {
     StringId site;
     SourceLine source;
     Pointee pointee;
+    uint64_t descriptor_store;
     uint32_t variables[FIT_COUNT];
 } Chain;
 
@@ -29,13 +30,18 @@ struct Sites {
     uint32_t depth;
     GArray *chains;
     GArray *instance_counts; /* by the site's name */
+    ArrayMessage array;
 };
 
 Sites *sites_new(Program *program, Tables *tables, uint32_t depth)
 {
     Sites *sites = g_new(Sites, 1);
-    *sites = (Sites){program, tables, depth, g_array_new(FALSE, FALSE, sizeof(Chain)),
-                     g_array_new(FALSE, TRUE, sizeof(uint32_t))};
+    *sites = (Sites){program,
+                     tables,
+                     depth,
+                     g_array_new(FALSE, FALSE, sizeof(Chain)),
+                     g_array_new(FALSE, TRUE, sizeof(uint32_t)),
+                     {0}};
     g_array_append_vals(sites->chains, &(Chain){.carries_block = true}, 1);
     return sites;
 }
@@ -66,12 +72,14 @@ static void set_site(Sites *sites, Chain *chain, SourceLine source, const Object
 
 static void take_type(const Tables *tables, Chain *chain, const AllocationUse *use)
 {
-    if (chain->carries_block && !chain->pointee.type)
+    if (chain->carries_block && !chain->pointee.type) {
         chain->pointee = use->pointee;
-    else if (chain->carries_block && use->pointee.name &&
-             tables->types.rows[use->pointee.type].size ==
-                 tables->types.rows[chain->pointee.type].size)
+        chain->descriptor_store = use->descriptor_store;
+    } else if (chain->carries_block && use->pointee.name &&
+               tables->types.rows[use->pointee.type].size ==
+                   tables->types.rows[chain->pointee.type].size) {
         chain->pointee.name = use->pointee.name;
+    }
     chain->carries_block &= use->returns_block;
 }
 
@@ -104,7 +112,7 @@ CallerAnswer sites_extend_chain(Sites *sites, const CallerMessage *caller)
     /* A wrapper's caller may know the type, even if the wrapper was asked for as the site. */
     bool is_final = chain.is_loader || (chain.has_site && (is_users || !chain.carries_block));
     g_array_append_val(sites->chains, chain);
-    return (CallerAnswer){sites->chains->len - 1, is_final};
+    return (CallerAnswer){sites->chains->len - 1, is_final, chain.descriptor_store};
 }
 
 bool sites_is_loader(const Sites *sites, uint32_t chain)
@@ -143,22 +151,60 @@ void sites_rename(Sites *sites, uint32_t model, Storage storage, StringId name, 
     count_instance(sites, block);
 }
 
-void sites_identify(Sites *sites, uint32_t id, Storage storage, StringId name, BlockEvent *block)
+void sites_note_array(Sites *sites, const ArrayMessage *array)
 {
-    Chain *chain = &g_array_index(sites->chains, Chain, id);
+    sites->array = *array;
+}
+
+/* 0 unless the bounds account for the block exactly. The slowest dimension is left open, so that
+ * arrays that differ only in its length share their rows. */
+static uint32_t fortran_array_type(Sites *sites, uint32_t type, const BlockEvent *block)
+{
+    const ArrayMessage *array = &sites->array;
+    uint64_t size = sites->tables->types.rows[type].size;
+    for (uint32_t i = 0; i < array->rank; i++)
+        if (__builtin_mul_overflow(size, array->lengths[i], &size))
+            return 0;
+    if (!array->rank || array->block != block->address || size != block->size)
+        return 0;
+    for (uint32_t i = 0; i < array->rank; i++)
+        type = program_array_of(
+            sites->program, type, TYPE_FORTRAN | (i ? TYPE_HAS_INNER_DIMENSION : 0),
+            (int64_t)array->lower_bounds[i], i + 1 < array->rank ? array->lengths[i] : 0);
+    return type;
+}
+
+static uint32_t add_variable(Sites *sites, const Chain *chain, Storage storage, Variable variable)
+{
+    variable.name = chain->site;
+    variable.storage = storage;
+    variable.file = chain->source.file;
+    variable.line = chain->source.line;
+    return program_add_variable_once(sites->program, &variable);
+}
+
+static uint32_t variable_of(Sites *sites, Chain *chain, Storage storage, const BlockEvent *block)
+{
+    if (chain->descriptor_store) {
+        uint32_t type = fortran_array_type(sites, chain->pointee.type, block);
+        return add_variable(sites, chain, storage,
+                            (Variable){.type = type, .root = chain->pointee.name});
+    }
     Fit fit = fit_of(sites->tables, chain, block->size);
     if (!chain->variables[fit]) {
         Variable variable = {0};
         if (fit != FITS_NOT)
             variable = program_variable_for(sites->program, chain->pointee);
-        variable.name = chain->site;
-        variable.storage = storage;
-        variable.file = chain->source.file;
-        variable.line = chain->source.line;
         variable.size = fit == FITS_ONE ? sites->tables->types.rows[chain->pointee.type].size : 0;
-        chain->variables[fit] = program_add_variable_once(sites->program, &variable);
+        chain->variables[fit] = add_variable(sites, chain, storage, variable);
     }
-    block->variable = chain->variables[fit];
+    return chain->variables[fit];
+}
+
+void sites_identify(Sites *sites, uint32_t chain, Storage storage, StringId name, BlockEvent *block)
+{
+    block->variable =
+        variable_of(sites, &g_array_index(sites->chains, Chain, chain), storage, block);
     if (name)
         sites_rename(sites, block->variable, storage, name, block);
     else

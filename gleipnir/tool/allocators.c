@@ -2,6 +2,7 @@
 
 #include "tool/amd64.h"
 #include "tool/callers.h"
+#include "tool/descriptors.h"
 #include "tool/ir.h"
 #include "tool/ring.h"
 #include "tool/threads.h"
@@ -17,13 +18,20 @@ typedef struct {
     WatchKind kind;
     Addr pointer_argument;
     SizeT size;
-    UInt caller;
+    CallerAnswer caller;
 } Call;
 
 static Call *calls; /* by thread */
 
+/* After a fork, the last thread with this id may have vanished in the middle of a call. */
+static void begin_thread(ThreadId tid)
+{
+    calls[tid].entry_sp = 0;
+}
+
 void allocators_init(void)
 {
+    VG_(track_pre_thread_first_insn)(begin_thread);
     calls = VG_(calloc)("gleipnir.calls", VG_N_THREADS, sizeof *calls);
 }
 
@@ -78,8 +86,9 @@ static UWord enter_allocator(UWord kind, UWord first, UWord second, UWord third,
         return 0;
     }
     if (!is_inside(call, sp)) {
+        descriptor_settle();
         *call = (Call){
-            sp, *(const Addr *)sp, kind, first, requested_size(kind, first, second, third), 0};
+            sp, *(const Addr *)sp, kind, first, requested_size(kind, first, second, third), {0}};
         if (kind != WATCH_FREE)
             call->caller = callers_identify(tid, call->return_address - 1, 1);
         else if (first)
@@ -112,7 +121,9 @@ static void leave_allocator(UWord target, UWord result)
         action = ALLOCATOR_GAVE_CALLOC;
     else if (call->kind == WATCH_REALLOC || call->kind == WATCH_REALLOCARRAY)
         action = ALLOCATOR_GAVE_REALLOC;
-    report(tid, action, result, call->size, call->caller);
+    if (call->caller.descriptor_store)
+        descriptor_expect(result);
+    report(tid, action, result, call->size, call->caller.id);
 }
 
 void allocator_add_entry_hook(IRSB *out, WatchKind kind)
@@ -144,6 +155,6 @@ void allocator_note_syscall(ThreadId tid, UInt number, const UWord *arguments, S
         is_inside(&calls[tid], VG_(get_SP)(tid)) ||
         (number == __NR_mmap && arguments[3] & MAP_STACK))
         return;
-    UInt caller = callers_identify(tid, VG_(get_IP)(tid), 0);
+    UInt caller = callers_identify(tid, VG_(get_IP)(tid), 0).id;
     report(tid, ALLOCATOR_MAPPED, sr_Res(result), arguments[number == __NR_mmap ? 1 : 2], caller);
 }

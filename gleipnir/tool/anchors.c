@@ -2,6 +2,7 @@
 
 #include "tool/accesses.h"
 #include "tool/captures.h"
+#include "tool/descriptors.h"
 #include "tool/watches.h"
 
 /* The top half of an anchor's address. No program can use it: it is not canonical. */
@@ -139,6 +140,13 @@ static UInt fortran_marker_called(const IRSB *block, const Decoded *decoded)
     return watch >= WATCH_FORTRAN_MARKER ? watch : 0;
 }
 
+static void watch_descriptor_store(Walk *walk, Int first, Int end)
+{
+    for (Int i = first; i < end; i++)
+        if (walk->in->stmts[i]->tag == Ist_Store)
+            descriptor_add_store_hook(walk->out, walk->in->stmts[i]->Ist.Store.addr);
+}
+
 static IRSB *end_at_marker(IRSB *out, UInt code, Addr next)
 {
     anchor_add(out, &(Anchor){ANCHOR_MARKER, 0, code, ir_word(0), NULL});
@@ -160,9 +168,10 @@ IRSB *anchor_block(IRSB *in, Bool traced)
         Addr pc = in->stmts[at]->Ist.IMark.addr;
         UInt length = in->stmts[at]->Ist.IMark.len;
         Decoded decoded = amd64_decode(pc, length);
+        UInt watch = watch_at(pc);
         UInt called = fortran_marker_called(in, &decoded);
         /* Reached by a tail call or through the PLT, it acts at its first instruction. */
-        UInt entered = watch_at(pc) >= WATCH_FORTRAN_MARKER ? watch_at(pc) : 0;
+        UInt entered = watch >= WATCH_FORTRAN_MARKER ? watch : 0;
         if (called || entered) {
             copy_statements(&walk, at, called ? at + 1 : end);
             return end_at_marker(walk.out, called | entered, pc + length);
@@ -170,6 +179,8 @@ IRSB *anchor_block(IRSB *in, Bool traced)
         copy_statements(&walk, at, traced ? at + 1 : end);
         if (traced)
             anchor_instruction(&walk, pc, &decoded, at + 1, end);
+        if (watch == WATCH_DESCRIPTOR_STORE)
+            watch_descriptor_store(&walk, at, end);
         if (decoded.shape == SHAPE_MARKER)
             return end_at_marker(walk.out, decoded.marker_code, pc + length);
         at = end;

@@ -1,6 +1,7 @@
 #include "tool/callers.h"
 
 #include "tool/ring.h"
+#include "tool/watches.h"
 
 typedef struct {
     VgHashNode node; /* keyed by a hash of the inner chain's id and the pc */
@@ -21,11 +22,13 @@ static Chain *extend(UInt inner, Addr pc)
         chain = VG_(malloc)("gleipnir.chain", sizeof *chain);
         *chain = (Chain){{NULL, key}, ring_ask()->caller, 2};
         VG_(HT_add_node)(chains, chain);
+        if (chain->answer.descriptor_store)
+            watches_add(chain->answer.descriptor_store, WATCH_DESCRIPTOR_STORE);
     }
     return chain;
 }
 
-UInt callers_identify(ThreadId tid, Addr pc, UInt depth)
+CallerAnswer callers_identify(ThreadId tid, Addr pc, UInt depth)
 {
     Chain *first = extend(0, pc);
     const Chain *chain = first;
@@ -38,7 +41,7 @@ UInt callers_identify(ThreadId tid, Addr pc, UInt depth)
         if (chain->answer.is_final || found < wanted || wanted > MAX_CALLER_DEPTH)
             break;
     }
-    return chain->answer.id;
+    return chain->answer;
 }
 
 void callers_forget_all(void)

@@ -3,11 +3,11 @@
 #ifndef GLEIPNIR_TOOL_CALLERS_H
 #define GLEIPNIR_TOOL_CALLERS_H
 
+#include "recorder/protocol.h"
 #include "tool/core.h"
 
-/* `pc` is in the thread's frame number `depth`, where the chain starts. Returns the recorder's id.
- */
-UInt callers_identify(ThreadId tid, Addr pc, UInt depth);
+/* `pc` is in the thread's frame number `depth`, where the chain starts. */
+CallerAnswer callers_identify(ThreadId tid, Addr pc, UInt depth);
 
 /* Code has been replaced. */
 void callers_forget_all(void);

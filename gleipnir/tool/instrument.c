@@ -369,7 +369,7 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
         first++;
     copy_without_anchors(out, in, 0, first);
     UInt watch = watch_at(closure->nraddr);
-    if (watch && watch < WATCH_FORTRAN_MARKER)
+    if (watch && watch < WATCH_DESCRIPTOR_STORE)
         allocator_add_entry_hook(out, watch);
     if (tracing_instruments() && first < in->stmts_used)
         add_traced_code(out, in, first);

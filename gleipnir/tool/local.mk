@@ -15,6 +15,8 @@ tool_sources = \
 	gleipnir/tool/core_private.h \
 	gleipnir/tool/description.c \
 	gleipnir/tool/description.h \
+	gleipnir/tool/descriptors.c \
+	gleipnir/tool/descriptors.h \
 	gleipnir/tool/instrument.c \
 	gleipnir/tool/instrument.h \
 	gleipnir/tool/ir.c \

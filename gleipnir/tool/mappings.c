@@ -23,7 +23,9 @@ static void announce_code(Addr start, SizeT size, const NSegment *segment)
     forget_code(start, size);
     MapCodeMessage head = {start, segment->offset + (start - segment->start)};
     ring_send_with_text(MESSAGE_MAP_CODE, &head, sizeof head, path);
-    watches_add(&ring_ask()->watched);
+    const WatchAnswer *watched = &ring_ask()->watched;
+    for (UInt i = 0; i < watched->count; i++)
+        watches_add(watched->watches[i].entry, watched->watches[i].kind);
     callers_forget_all();
 }
 

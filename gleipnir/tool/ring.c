@@ -2,6 +2,7 @@
 
 #include "tool/amd64.h"
 #include "tool/core_private.h"
+#include "tool/descriptors.h"
 
 /* From the kernel's headers; Valgrind's copy leaves them out. */
 enum {
@@ -93,6 +94,7 @@ void ring_flush(void)
 {
     if (*ring_cursor() == segment_start())
         return;
+    descriptor_settle();
     ring->lengths[ring->tool.segments % SEGMENT_COUNT] = *ring_cursor() - segment_start();
     ring->tool.segments++;
     if (ring->recorder.asleep) {

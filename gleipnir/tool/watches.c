@@ -7,10 +7,9 @@ void watches_init(void)
     watches = VG_(newRangeMap)(VG_(malloc), "gleipnir.watches", VG_(free), WATCH_NONE);
 }
 
-void watches_add(const WatchAnswer *answer)
+void watches_add(Addr address, UInt kind)
 {
-    for (const Watch *watch = answer->watches; watch < answer->watches + answer->count; watch++)
-        VG_(bindRangeMap)(watches, watch->entry, watch->entry, watch->kind);
+    VG_(bindRangeMap)(watches, address, address, kind);
 }
 
 void watches_forget(Addr start, SizeT size)

@@ -6,7 +6,7 @@
 #include "tool/core.h"
 
 void watches_init(void);
-void watches_add(const WatchAnswer *answer);
+void watches_add(Addr address, UInt kind);
 void watches_forget(Addr start, SizeT size);
 
 /* A WatchKind, or WATCH_FORTRAN_MARKER plus the marker's code. */
