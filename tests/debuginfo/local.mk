@@ -11,4 +11,5 @@ tests_debuginfo_fault_SOURCES = tests/debuginfo/fault.c
 tests_debuginfo_fault_LDADD = libgleipnir-core.la
 
 EXTRA_DIST += tests/debuginfo/programs tests/debuginfo/describe.bash \
-	tests/debuginfo/damage.bats tests/debuginfo/layouts.bats tests/debuginfo/names.bats
+	tests/debuginfo/damage.bats tests/debuginfo/layouts.bats tests/debuginfo/names.bats \
+	tests/debuginfo/pointers.bats

@@ -14,6 +14,7 @@ enum {
 
 enum {
     REGISTER_RESULT = 0,
+    REGISTER_SECOND_RESULT = 1,
     ARGUMENT_REGISTER_COUNT = 6,
 };
 

@@ -47,6 +47,12 @@ Callee callee_of(const Routine *routine, const Operation *call)
         callee.result = layout_of_entry(routine->reader, &die);
         callee.never_returns |= die_inherited(&die, DW_AT_noreturn).number != 0;
     }
+    if (symbol && !symbol->is_stub) {
+        bool may_return_pair = !callee.result || callee.result->size > WORD_SIZE ||
+                               (!callee.result->size && callee.result->definition.unit);
+        callee.spared =
+            ~(1U << REGISTER_RESULT | (unsigned)may_return_pair << REGISTER_SECOND_RESULT);
+    }
     return callee;
 }
 

@@ -6,6 +6,9 @@
 
 typedef struct {
     Layout *result; /* NULL if unknown */
+    /* Registers, a bit each, that the caller uses afterwards only if the callee leaves them alone.
+     * gcc knows which ones a function of the same unit does. */
+    uint16_t spared;
     bool never_returns;
     bool returns_first_argument;
 } Callee;

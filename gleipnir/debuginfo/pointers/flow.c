@@ -17,12 +17,18 @@ typedef struct {
     unsigned changed_at;
 } Outcome;
 
+typedef enum {
+    HINT_START,
+    HINT_REMINDER, /* it held before as well */
+    HINT_EARLY,    /* the value is there, but is not yet the variable's */
+} HintKind;
+
 /* A binding that is applied before an operation. */
 typedef struct {
     const View *view;
     unsigned next; /* of the same operation; hints count from 1 */
     uint16_t cell;
-    bool is_reminder; /* it held before as well */
+    uint16_t kind;
 } Hint;
 
 typedef struct {
@@ -34,6 +40,29 @@ typedef struct {
     unsigned *first_hints; /* for each operation */
     unsigned clock;
 } Flow;
+
+static void add_hint(Flow *flow, unsigned index, Hint hint)
+{
+    hint.next = flow->first_hints[index];
+    flow->first_hints[index] = flow->hints->len;
+    g_array_append_val(flow->hints, hint);
+}
+
+/* The scheduler moves accesses ahead of the place where their variable is said to begin. Only
+ * straight code is searched, as another path may cast the pointer to something else. */
+static void add_early_hint(Flow *flow, const Binding *binding, unsigned first)
+{
+    unsigned start = first;
+    bool is_used = false;
+    for (; !flow->graph.starts_node[start]; start--) {
+        const Operation *before = routine_operation(flow->routine, start - 1);
+        if (before->written & 1U << binding->reg || before->kind == OPERATION_CALL)
+            break;
+        is_used |= before->base == binding->reg || before->source == binding->reg;
+    }
+    if (is_used)
+        add_hint(flow, start, (Hint){&binding->view, .cell = binding->reg, .kind = HINT_EARLY});
+}
 
 /* A binding needs repeating only where paths meet, or its register changes. */
 static void add_hints(Flow *flow, const Binding *binding)
@@ -50,10 +79,12 @@ static void add_hints(Flow *flow, const Binding *binding)
             if (!is_register || !(before->written & 1U << cell))
                 continue;
         }
-        Hint hint = {&binding->view, flow->first_hints[i], cell, i > first};
-        flow->first_hints[i] = flow->hints->len;
-        g_array_append_val(flow->hints, hint);
+        add_hint(
+            flow, i,
+            (Hint){&binding->view, .cell = cell, .kind = i > first ? HINT_REMINDER : HINT_START});
     }
+    if (is_register && first < end)
+        add_early_hint(flow, binding, first);
 }
 
 static bool is_known(const Fact *fact, const View *view)
@@ -69,8 +100,11 @@ static void apply_hints(Flow *flow, unsigned index)
     Machine *machine = &flow->machine;
     for (unsigned next = flow->first_hints[index]; next;) {
         const Hint *hint = &g_array_index(flow->hints, Hint, next);
-        if (!hint->is_reminder || !is_known(machine->cells[hint->cell], hint->view))
-            machine_learn(machine, hint->cell, *hint->view);
+        View view = *hint->view;
+        if (hint->kind == HINT_EARLY)
+            view.flags &= ~VIEW_OF_VARIABLE;
+        if (hint->kind != HINT_REMINDER || !is_known(machine->cells[hint->cell], &view))
+            machine_learn(machine, hint->cell, view);
         next = hint->next;
     }
 }

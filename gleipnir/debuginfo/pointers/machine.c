@@ -352,7 +352,7 @@ void machine_step(Machine *machine, unsigned index, const Callee *callee)
         if (operation->is_narrow)
             result = fact_narrow(&result);
     }
-    for (unsigned written = operation->written; written; written &= written - 1)
+    for (unsigned written = operation->written & ~callee->spared; written; written &= written - 1)
         machine->cells[__builtin_ctz(written)] = &unknown_fact;
     if (target != OPERAND_NONE)
         machine->cells[target] = fact_keep(machine->pool, &result);
