@@ -48,6 +48,8 @@ static Die open_underlying(Context context, DieRef ref, const char **alias)
         Die die = die_open(ref);
         Value next = die_value(&die, types_is_transparent(&die) ? DW_AT_type : DW_AT_signature);
         if (next.kind == VALUE_NONE)
+            next = type_held_by(&die);
+        if (next.kind == VALUE_NONE)
             return die;
         if (die.tag == DW_TAG_typedef && alias)
             *alias = die_name(&die);

@@ -11,6 +11,9 @@ typedef struct {
     Layout *result; /* of the function */
     View clues[MAX_CLUES];
     unsigned clue_count;
+    uint64_t last_store;       /* of the block's address, if that was the last operation */
+    View elements;             /* if it went to a Fortran descriptor, */
+    uint64_t descriptor_store; /* by this instruction */
     bool returns_start;
     bool returns_inside;
     bool keeps_inside; /* it stores a pointer to a later byte, as a pool does */
@@ -26,6 +29,13 @@ static unsigned name_rank(const View *view)
 
 static void add_clue(Evidence *evidence, const View *view)
 {
+    if (view->layout->kind == LAYOUT_ELEMENTS) {
+        if (!evidence->descriptor_store) {
+            evidence->elements = *view;
+            evidence->descriptor_store = evidence->last_store;
+        }
+        return;
+    }
     if (view->offset || view->stride || view->flags & VIEW_IS_GUESS)
         return;
     for (View *clue = evidence->clues; clue < evidence->clues + evidence->clue_count; clue++) {
@@ -72,6 +82,11 @@ static void observe(void *context, const Machine *machine, unsigned index)
         if (machine->cells[i]->block & BLOCK_START)
             add_clues(evidence, machine->cells[i]->views);
 
+    bool is_store = operation->kind == OPERATION_MOVE && operation->writes_memory &&
+                    operation->source < REGISTER_COUNT;
+    evidence->last_store =
+        is_store && machine->cells[operation->source]->block & BLOCK_START ? operation->address : 0;
+
     bool is_tail_call = operation->kind == OPERATION_JUMP &&
                         operation->source == OPERAND_CONSTANT &&
                         routine_index(routine, operation->constant) == NO_OPERATION;
@@ -81,19 +96,27 @@ static void observe(void *context, const Machine *machine, unsigned index)
         note_result(evidence, machine->cells[amd64_argument_registers[0]]);
     if (operation->kind == OPERATION_RETURN)
         note_result(evidence, machine->cells[REGISTER_RESULT]);
-    if (operation->kind == OPERATION_MOVE && operation->writes_memory &&
-        operation->source < REGISTER_COUNT &&
-        machine->cells[operation->source]->block & BLOCK_INSIDE)
+    if (is_store && machine->cells[operation->source]->block & BLOCK_INSIDE)
         evidence->keeps_inside |= machine_address(machine, operation).anchor != ANCHOR_FRAME;
+}
+
+static bool is_raw_pointer(Layout *type)
+{
+    return layout_is_void_pointer(type) ||
+           (type->kind == LAYOUT_POINTER && layout_is_byte(layout_target(type)));
+}
+
+/* A pool, or a wrapper that adds a header. Its own pointers say nothing about the block's use. */
+static bool hands_out_pieces(const Evidence *evidence)
+{
+    return is_raw_pointer(evidence->result) &&
+           (evidence->returns_inside || (evidence->returns_start && evidence->keeps_inside));
 }
 
 static bool returns_block(const Evidence *evidence)
 {
-    Layout *result = evidence->result;
-    if (result->kind != LAYOUT_POINTER || !evidence->returns_start || evidence->returns_inside)
-        return false;
-    bool is_raw = layout_is_void_pointer(result) || layout_is_byte(layout_target(result));
-    return !is_raw || !evidence->keeps_inside;
+    return evidence->result->kind == LAYOUT_POINTER && evidence->returns_start &&
+           !evidence->returns_inside && !hands_out_pieces(evidence);
 }
 
 /* A pointer to a base class lends its name, but one to a first member does not. */
@@ -117,6 +140,11 @@ static Pointee conclude(Reader *reader, const Evidence *evidence, Layout *alloca
     View chosen = {.layout = allocated};
     if (!allocated && !views_choose(evidence->clues, evidence->clue_count, (Touch){0}, &chosen))
         return (Pointee){0};
+    /* A wrapper may clear or check the block as words or bytes, whatever it is for. */
+    bool is_passed_on = layout_is_void_pointer(evidence->result) && evidence->returns_start;
+    if (!allocated &&
+        (hands_out_pieces(evidence) || (is_passed_on && layout_is_scalar(chosen.layout))))
+        return (Pointee){0};
     uint32_t type = layout_row(chosen.layout);
     return (Pointee){type,
                      type ? tables_intern(reader->tables, best_name(evidence, chosen.layout)) : 0};
@@ -138,5 +166,10 @@ AllocationUse allocations_find(Reader *reader, uint64_t pc)
     if (use.returns_block)
         add_clues(&evidence, views_of_pointer(evidence.result, NULL, 0));
     use.pointee = conclude(reader, &evidence, site.allocated);
+    if (evidence.descriptor_store) {
+        use.pointee = (Pointee){layout_row(layout_target(evidence.elements.layout)),
+                                tables_intern(reader->tables, evidence.elements.name)};
+        use.descriptor_store = evidence.descriptor_store + reader->bias;
+    }
     return use;
 }

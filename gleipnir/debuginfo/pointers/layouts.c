@@ -28,10 +28,17 @@ static LayoutKind kind_of(const Die *die)
             return LAYOUT_DECLARED;
         return die->tag == DW_TAG_union_type ? LAYOUT_UNION : LAYOUT_STRUCT;
     case DW_TAG_array_type:
-        return die_value(die, DW_AT_data_location).kind ? LAYOUT_OPAQUE : LAYOUT_ARRAY;
+        return die_value(die, DW_AT_data_location).kind ? LAYOUT_POINTER : LAYOUT_ARRAY;
     default:
         return LAYOUT_OPAQUE;
     }
+}
+
+static Layout *add_layout(Layout model)
+{
+    Layout *layout = g_memdup2(&model, sizeof model);
+    g_ptr_array_add(model.reader->owned_layouts, layout);
+    return layout;
 }
 
 static void describe(Layout *layout, const Die *die)
@@ -41,6 +48,10 @@ static void describe(Layout *layout, const Die *die)
     uint64_t size = WORD_SIZE;
     if (layout->kind == LAYOUT_POINTER || layout->kind == LAYOUT_ARRAY)
         layout->target_type = die_value(die, DW_AT_type).target;
+    if (layout->kind == LAYOUT_POINTER && die->tag == DW_TAG_array_type)
+        layout->target =
+            add_layout((Layout){layout->reader, LAYOUT_ELEMENTS, .definition = die->ref,
+                                .target_type = layout->target_type});
     if (layout->kind == LAYOUT_ARRAY) {
         uint64_t length = types_array_length(layout->reader, die);
         size = MIN(length, MAX_LAYOUT_SIZE) * layout_complete(layout_target(layout))->size;
@@ -60,9 +71,7 @@ static Layout *read_layout(Reader *reader, DieRef type)
     Layout *layout = g_hash_table_lookup(reader->layouts, key);
     if (layout)
         return layout;
-    layout = g_new(Layout, 1);
-    *layout = (Layout){.reader = reader, .type = type};
-    g_ptr_array_add(reader->owned_layouts, layout);
+    layout = add_layout((Layout){.reader = reader, .type = type});
     g_hash_table_insert(reader->layouts, key, layout);
     if (!is_void) {
         const char *tag = die_value(&die, DW_AT_name).string;

@@ -6,7 +6,7 @@
 #include "debuginfo/reader.h"
 
 typedef enum {
-    LAYOUT_OPAQUE, /* void, a function, a Fortran descriptor */
+    LAYOUT_OPAQUE, /* void, a function */
     LAYOUT_DECLARED,
     LAYOUT_INTEGER,
     LAYOUT_FLOAT,
@@ -14,6 +14,7 @@ typedef enum {
     LAYOUT_STRUCT,
     LAYOUT_UNION,
     LAYOUT_ARRAY,
+    LAYOUT_ELEMENTS, /* a Fortran descriptor is taken for a pointer to this, which fits no access */
 } LayoutKind;
 
 typedef struct Layout Layout;
