@@ -42,6 +42,18 @@ bool types_is_transparent(const Die *die)
            die->tag == DW_TAG_atomic_type;
 }
 
+/* libstdc++ keeps a node's value in a struct of raw bytes, whose template argument is its type. */
+static Value type_held_by(const Die *die)
+{
+    const char *name = die->tag == DW_TAG_structure_type ? die_value(die, DW_AT_name).string : NULL;
+    if (name && (g_str_has_prefix(name, "__aligned_membuf<") ||
+                 g_str_has_prefix(name, "__aligned_buffer<")))
+        for (g_auto(Die) child = die_first_child(die); child.handle; die_advance(&child))
+            if (child.tag == DW_TAG_template_type_parameter)
+                return die_value(&child, DW_AT_type);
+    return (Value){0};
+}
+
 static Die open_underlying(Context context, DieRef ref, const char **alias)
 {
     while (!notices_too_deep(context.reader->notices, context.depth++)) {
