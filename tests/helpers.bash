@@ -130,3 +130,11 @@ check_accesses() {
 check_names() {
     support check_names --report=stdout "$@"
 }
+
+# check_binary_names COMMAND...: the same for the dump of a binary trace.
+check_binary_names() {
+    rm -f binary
+    run_tool --out-format=binary --gleipnir-out-file=binary "$@"
+    "$GLEIPNIR_BUILD/bin/gleipnir" dump binary >trace
+    check_names
+}

@@ -22,6 +22,11 @@ bool amd64_relocation_calls_resolver(uint32_t type)
     return type == R_X86_64_IRELATIVE;
 }
 
+bool amd64_relocation_copies(uint32_t type)
+{
+    return type == R_X86_64_COPY;
+}
+
 unsigned amd64_stub_size(Bytes section)
 {
     /* Only a stub that is never bound lazily, a jump and a two-byte nop, is short. */
@@ -157,4 +162,19 @@ void amd64_find_stores(Bytes code, uint64_t address, unsigned reg, int64_t offse
             target->mem.index == ZYDIS_REGISTER_NONE && target->mem.disp.value == offset)
             g_array_append_val(after, decoder.next);
     }
+}
+
+uint64_t amd64_find_last_alloca(Bytes code, uint64_t address)
+{
+    uint64_t found = 0;
+    Decoder decoder = {.rest = code, .next = address};
+    while (decode_next(&decoder)) {
+        if (decoder.instruction.mnemonic == ZYDIS_MNEMONIC_SUB &&
+            is_register(&decoder.operands[0], ZYDIS_REGISTER_RSP) &&
+            decoder.operands[1].type == ZYDIS_OPERAND_TYPE_REGISTER)
+            found = decoder.next - decoder.instruction.length;
+        else if (leaves_block(&decoder))
+            found = 0;
+    }
+    return decoder.rest.size ? 0 : found;
 }

@@ -21,6 +21,7 @@ enum {
 };
 
 bool amd64_relocation_calls_resolver(uint32_t type);
+bool amd64_relocation_copies(uint32_t type);
 
 /* The size of each entry of a PLT section. */
 unsigned amd64_stub_size(Bytes section);
@@ -39,5 +40,9 @@ Realignment amd64_find_realignment(Bytes code, uint64_t address);
 
 /* Appends the address (uint64_t) that follows each plain store to reg + offset. */
 void amd64_find_stores(Bytes code, uint64_t address, unsigned reg, int64_t offset, GArray *after);
+
+/* The address of the last subtraction of a register from the stack pointer, if the code runs
+ * straight from there to its end; else 0. */
+uint64_t amd64_find_last_alloca(Bytes code, uint64_t address);
 
 #endif

@@ -50,3 +50,30 @@ DieRef classes_find_definition(Reader *reader, const Die *declaration)
     g_hash_table_insert(reader->classes, g_steal_pointer(&name), found);
     return *found;
 }
+
+uint64_t classes_standard_size(Reader *reader, const Die *declaration)
+{
+    /* libstdc++'s ABI fixes these. */
+    static const struct {
+        const char *name;
+        uint64_t size;
+    } classes[] = {
+#define TRAITS "<char, std::char_traits<char>"
+#define ALLOCATOR ", std::allocator<char> >"
+        {"std::__cxx11::basic_string" TRAITS ALLOCATOR, 32},
+        {"std::__cxx11::basic_istringstream" TRAITS ALLOCATOR, 384},
+        {"std::__cxx11::basic_ostringstream" TRAITS ALLOCATOR, 376},
+        {"std::__cxx11::basic_stringstream" TRAITS ALLOCATOR, 392},
+        {"std::basic_ifstream" TRAITS " >", 520},
+        {"std::basic_ofstream" TRAITS " >", 512},
+        {"std::basic_fstream" TRAITS " >", 528},
+#undef TRAITS
+#undef ALLOCATOR
+    };
+    g_autofree char *name =
+        outline_class_name(outline_of(reader, declaration->ref.unit), declaration);
+    for (unsigned i = 0; name && i < G_N_ELEMENTS(classes); i++)
+        if (g_str_equal(name, classes[i].name))
+            return classes[i].size;
+    return 0;
+}

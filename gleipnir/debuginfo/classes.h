@@ -8,4 +8,7 @@
  * are not found. */
 DieRef classes_find_definition(Reader *reader, const Die *declaration);
 
+/* The size of a string or stream of the standard library; 0 for any other class. */
+uint64_t classes_standard_size(Reader *reader, const Die *declaration);
+
 #endif

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "debuginfo/amd64.h"
+#include "debuginfo/copies.h"
 #include "debuginfo/debug-files.h"
 #include "debuginfo/functions.h"
 #include "debuginfo/globals.h"
@@ -24,6 +25,7 @@ struct DebugInfo {
     Functions functions;
     Globals statics;
     Globals thread_locals;
+    GHashTable *copies;
     Reader reader;
     bool reader_crashed;
 };
@@ -99,6 +101,7 @@ void debuginfo_close(DebugInfo *info)
         return;
     if (info->reader.dwarf && !info->reader_crashed)
         reader_deinit(&info->reader);
+    g_clear_pointer(&info->copies, g_hash_table_unref);
     globals_deinit(&info->thread_locals);
     globals_deinit(&info->statics);
     functions_deinit(&info->functions);
@@ -264,6 +267,35 @@ static Query ask_about_code(DebugInfo *info, void (*answer)(Query *, Reader *), 
     Query query = {info, answer, .address = pc - info->layout.bias};
     run(&query, functions_need_dwarf(functions_of(info), query.address));
     return query;
+}
+
+/* 0 unless the library describes the variable that the symbol is a copy of. */
+static uint32_t type_of_original(DebugInfo *library, const Symbol *copy)
+{
+    const Symbol *original =
+        copies_find_original(globals_of(library, STORAGE_STATIC)->symbols, copy->name,
+                             copy->extent.end - copy->extent.start);
+    uint32_t id =
+        original
+            ? debuginfo_variable_at(library, original->extent.start + library->layout.bias, 0, NULL)
+            : 0;
+    return library->options.tables->variables.rows[id].type;
+}
+
+void debuginfo_type_copy(DebugInfo *info, uint32_t variable, const GPtrArray *libraries)
+{
+    const Tables *tables = info->options.tables;
+    uint64_t address = tables->variables.rows[variable].address - info->layout.bias;
+    if (!info->copies)
+        info->copies = copies_read(info->file);
+    const Symbol *copy = symbols_find(globals_of(info, STORAGE_STATIC)->symbols, address, NULL);
+    if (!copy || !g_hash_table_contains(info->copies, GSIZE_TO_POINTER(address)))
+        return;
+    uint32_t type = 0;
+    for (unsigned i = 0; i < libraries->len && !type; i++)
+        if (libraries->pdata[i] && libraries->pdata[i] != info)
+            type = type_of_original(libraries->pdata[i], copy);
+    tables->variables.rows[variable].type = type;
 }
 
 static void answer_line(Query *query, Reader *reader)

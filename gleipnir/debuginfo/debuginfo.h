@@ -48,6 +48,10 @@ uint32_t debuginfo_variable_at(DebugInfo *info, uint64_t address, uint64_t pc, E
 uint32_t debuginfo_thread_variable_at(DebugInfo *info, uint64_t offset, uint64_t pc,
                                       Extent *extent);
 
+/* Completes a static variable that was just added without a type, if it is the program's copy of a
+ * variable of one of the libraries, which are DebugInfo or NULL. */
+void debuginfo_type_copy(DebugInfo *info, uint32_t variable, const GPtrArray *libraries);
+
 /* Zeros if unknown. */
 SourceLine debuginfo_line_at(DebugInfo *info, uint64_t pc);
 

@@ -109,6 +109,19 @@ static bool run_numbered_operation(Cursor *cursor, State *state, unsigned operat
     return true;
 }
 
+/* Moves past `const1u 32, shl, const1u 32, shra` or `shr`, which leave the low half as it is. */
+static bool skip_widening(Cursor *cursor)
+{
+    static const uint8_t shifts[] = {DW_OP_const1u, 32, DW_OP_shl, DW_OP_const1u, 32};
+    Cursor ahead = *cursor;
+    Bytes bytes = cursor_bytes(&ahead, sizeof shifts);
+    uint64_t last = cursor_unsigned(&ahead, 1);
+    if ((last != DW_OP_shra && last != DW_OP_shr) || memcmp(bytes.data, shifts, sizeof shifts) != 0)
+        return false;
+    *cursor = ahead;
+    return true;
+}
+
 static void run_operation(PieceReader *reader, State *state, unsigned operation)
 {
     Cursor *cursor = &reader->cursor;
@@ -191,6 +204,8 @@ bool expression_next_piece(PieceReader *reader, Piece *piece)
     State state = {0};
     *piece = (Piece){.start = reader->bits_done / 8, .size = WHOLE_VARIABLE};
     while (reader->cursor.rest.size && piece->size == WHOLE_VARIABLE) {
+        if (reader->wants_low_half && skip_widening(&reader->cursor))
+            continue;
         unsigned operation = cursor_unsigned(&reader->cursor, 1);
         if (operation == DW_OP_piece || operation == DW_OP_bit_piece)
             end_piece(reader, &state, operation, piece);
@@ -202,12 +217,23 @@ bool expression_next_piece(PieceReader *reader, Piece *piece)
     return !reader->cursor.failed;
 }
 
-Location expression_location(const Unit *unit, Bytes expression)
+static Location whole_location(PieceReader reader)
 {
-    PieceReader reader = expression_pieces(unit, expression);
     Piece piece;
     bool is_whole = expression_next_piece(&reader, &piece) && piece.size == WHOLE_VARIABLE;
     return is_whole ? piece.location : (Location){0};
+}
+
+Location expression_location(const Unit *unit, Bytes expression)
+{
+    return whole_location(expression_pieces(unit, expression));
+}
+
+Location expression_low_half(const Unit *unit, Bytes expression)
+{
+    PieceReader reader = expression_pieces(unit, expression);
+    reader.wants_low_half = true;
+    return whole_location(reader);
 }
 
 Location die_location(const Die *die, unsigned attribute)

@@ -38,6 +38,7 @@ typedef struct {
     const Unit *unit;
     Cursor cursor;
     uint64_t bits_done;
+    bool wants_low_half;
 } PieceReader;
 
 PieceReader expression_pieces(const Unit *unit, Bytes expression);
@@ -45,6 +46,9 @@ bool expression_next_piece(PieceReader *reader, Piece *piece);
 
 /* Unknown if it comes in pieces. */
 Location expression_location(const Unit *unit, Bytes expression);
+
+/* The same for a number of which only the low 32 bits matter. */
+Location expression_low_half(const Unit *unit, Bytes expression);
 
 /* Unknown unless the attribute is a single expression. */
 Location die_location(const Die *die, unsigned attribute);

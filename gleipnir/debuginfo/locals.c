@@ -35,7 +35,9 @@ static uint32_t variable_of(Reader *reader, const Die *die)
     if (known)
         return known;
     const char *name = die_name(die);
-    if (!name || (die_inherited(die, DW_AT_artificial).number && !g_str_equal(name, "this")))
+    /* gfortran gives the storage of an automatic array a second name, such as A.3. */
+    if (!name || strchr(name, '.') ||
+        (die_inherited(die, DW_AT_artificial).number && !g_str_equal(name, "this")))
         return 0;
     uint32_t type = types_of_variable(reader, die);
     if (!type)
@@ -109,8 +111,8 @@ static void read_variable(Frame *frame, Scope *scope, const Die *die)
         }
     }
 
-    bool is_vla = may_be_array && !is_parameter &&
-                  types_dynamic_length(frame->reader, die).bound.kind != VALUE_NONE;
+    bool is_vla =
+        may_be_array && !is_parameter && types_dynamic_length(frame->reader, die).is_dynamic;
     if (!is_vla && frame->places->len == first)
         return;
     uint32_t variable = variable_of(frame->reader, die);

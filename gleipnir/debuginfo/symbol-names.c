@@ -41,6 +41,24 @@ bool symbol_name_is_in_fortran_module(const char *symbol)
            strstr(symbol, MODULE_SEPARATOR);
 }
 
+static bool is_in_word(char c)
+{
+    return g_ascii_isalnum(c) || c == '_' || c == '$';
+}
+
+/* A space matters only between words, as in operator_new, and in operator<_<int>. */
+static void remove_spaces(GString *text)
+{
+    size_t kept = 0;
+    for (const char *at = text->str; *at; at++) {
+        if (*at != ' ' || !kept)
+            text->str[kept++] = *at;
+        else if ((is_in_word(text->str[kept - 1]) && is_in_word(at[1])) || at[1] == '<')
+            text->str[kept++] = '_';
+    }
+    g_string_truncate(text, kept);
+}
+
 static char *demangled(const char *name)
 {
     if (symbol_name_is_in_fortran_module(name)) {
@@ -54,6 +72,10 @@ static char *demangled(const char *name)
     GString *text = g_string_new(plain);
     erase_all(text, "[abi:", "]");
     erase_all(text, "(anonymous namespace)::", "::");
+    remove_spaces(text);
+    g_string_replace(text, "std::__cxx11::", "std::", 0);
+    g_string_replace(text, "std::basic_string<char,std::char_traits<char>,std::allocator<char>>",
+                     "std::string", 0);
     return g_string_free(text, FALSE);
 }
 

@@ -105,9 +105,9 @@ static bool read_dimension(Context context, const Die *die, Dimension *dimension
         has(die, DW_AT_byte_stride))
         return false;
     uint64_t first = lower.kind == VALUE_CONSTANT ? lower.number : context.is_fortran;
-    DynamicLength length = {die_value(die, DW_AT_count), 0};
+    DynamicLength length = {die_value(die, DW_AT_count), 0, true};
     if (length.bound.kind == VALUE_NONE)
-        length = (DynamicLength){die_value(die, DW_AT_upper_bound), (int64_t)(1 - first)};
+        length = (DynamicLength){die_value(die, DW_AT_upper_bound), (int64_t)(1 - first), true};
 
     *dimension = (Dimension){.lower_bound = (int64_t)first};
     if (length.bound.kind == VALUE_CONSTANT)
@@ -240,10 +240,17 @@ static void fill_opaque_members(Context context, GArray *members, uint64_t end)
     }
 }
 
+static uint32_t read_declared_class(Context context, const Die *die, const char *name)
+{
+    uint64_t size = classes_standard_size(context.reader, die);
+    return size ? add_type(context, (Type){.kind = TYPE_STRUCT, .size = size}, name)
+                : read_type(context, classes_find_definition(context.reader, die));
+}
+
 static uint32_t read_record(Context context, const Die *die, const char *name)
 {
     if (has(die, DW_AT_declaration))
-        return read_type(context, classes_find_definition(context.reader, die));
+        return read_declared_class(context, die, name);
     uint64_t size = die_constant(die, DW_AT_byte_size, UINT64_MAX);
     if (size > MAX_TYPE_SIZE)
         return 0;

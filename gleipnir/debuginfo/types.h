@@ -11,9 +11,10 @@ uint32_t types_of_variable(Reader *reader, const Die *variable);
 typedef struct {
     Value bound;
     int64_t bias;
+    bool is_dynamic; /* even if the bound was lost */
 } DynamicLength;
 
-/* bound.kind is VALUE_NONE unless the variable is an array whose slowest dimension is dynamic. */
+/* All zeros unless the variable is an array whose slowest dimension is dynamic. */
 DynamicLength types_dynamic_length(Reader *reader, const Die *variable);
 
 /* The row of a type; 0 as for a variable. */

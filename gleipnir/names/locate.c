@@ -91,10 +91,17 @@ static Extent place_extent(const Place *place, const Activation *activation, uin
         base = captured->value;
     }
     if (place->count_slot) {
+        /* Fortran may put an automatic array on the heap. */
+        if (base >= activation->frame->cfa ||
+            base + (activation->stack->is_growing ? MAX_STACK_GROWTH : 0) < activation->stack->start)
+            return (Extent){0};
         const CapturedValue *captured =
             stack_captured(activation->stack, activation->frame, function, place->count_slot);
+        if (captured && place->flags & PLACE_HAS_END)
+            return (Extent){base, MAX(base, captured->value)};
+        /* A negative count overflows too. */
         if (!captured ||
-            __builtin_mul_overflow(size, (uint32_t)captured->value + place->count_bias, &size))
+            __builtin_mul_overflow(size, (int32_t)captured->value + place->count_bias, &size))
             return (Extent){0};
     }
     base += place->offset;

@@ -142,8 +142,9 @@ void program_answer_captures(Program *program, uint64_t pc, FunctionAnswer *answ
     for (; answer->count < function->capture_count; answer->count++) {
         const Capture *capture =
             &program->tables->captures.rows[function->first_capture + answer->count];
-        answer->captures[answer->count] = (CaptureRequest){
-            capture->pc, capture->offset, capture->slot, capture->reg, capture->load_size};
+        answer->captures[answer->count] =
+            (CaptureRequest){capture->pc,  capture->offset,    capture->slot,
+                             capture->reg, capture->load_size, capture->steady};
     }
 }
 
@@ -258,8 +259,13 @@ static uint32_t find_variable(void *context, uint32_t object, bool thread_local,
     *extent = EXTENT_ALL;
     if (!info || !program->options.read_variables)
         return 0;
-    return thread_local ? debuginfo_thread_variable_at(info, where, pc, extent)
-                        : debuginfo_variable_at(info, where, pc, extent);
+    if (thread_local)
+        return debuginfo_thread_variable_at(info, where, pc, extent);
+    uint32_t first_new = program->tables->variables.count;
+    uint32_t variable = debuginfo_variable_at(info, where, pc, extent);
+    if (variable >= first_new && !program->tables->variables.rows[variable].type)
+        debuginfo_type_copy(info, variable, program->debug_infos);
+    return variable;
 }
 
 VariableFinder program_variable_finder(Program *program)

@@ -89,6 +89,7 @@ typedef struct {
     uint16_t slot;
     uint8_t reg;
     uint8_t load_size;
+    uint8_t steady;
 } CaptureRequest;
 
 /* All that is to be captured in the code [start, end). */

@@ -175,7 +175,7 @@ static Bool is_marker(const UChar *bytes, UInt length)
 Decoded amd64_decode(Addr address, UInt length)
 {
     const UChar *bytes = (const UChar *)address;
-    Decoded decoded = {SHAPE_ORDINARY, False, 0, 0, 0};
+    Decoded decoded = {.shape = SHAPE_ORDINARY};
     if (length == 0)
         return decoded;
     if (is_marker(bytes, length)) {
@@ -194,8 +194,55 @@ Decoded amd64_decode(Addr address, UInt length)
     /* A call to the next instruction only fetches its address, and makes no frame. */
     if (length == 5 && VG_(memcmp)(bytes, "\xe8\0\0\0\0", 5) == 0)
         decoded.shape = SHAPE_ORDINARY;
+    decoded.copies_value = fields.opcode != 0x8d && fields.opcode > 0x03;
     decoded.repeats = decoded.shape == SHAPE_STRING && fields.has_rep;
     return decoded;
+}
+
+Bool amd64_read_memory(Addr address, void *copy, SizeT size)
+{
+    if (address + size < address || !VG_(am_is_valid_for_client)(address, size, VKI_PROT_READ))
+        return False;
+    VG_(memcpy)(copy, (const void *)address, size);
+    return True;
+}
+
+/* From the ModRM byte on. */
+static UInt operand_length(UInt modrm, UInt sib)
+{
+    static const UInt displacements[4] = {0, 1, 4, 0};
+    UInt mode = modrm >> 6;
+    Bool has_sib = mode != 3 && (modrm & 7) == SIB_FOLLOWS;
+    Bool has_no_base = mode == 0 && ((has_sib ? sib : modrm) & 7) == REG_BP;
+    return 1 + has_sib + (has_no_base ? 4 : displacements[mode]);
+}
+
+Bool amd64_follows_call(Addr pc)
+{
+    UChar bytes[8]; /* the longest call without its prefixes, and the byte at pc */
+    const UChar *end = bytes + sizeof bytes - 1;
+    if (!amd64_read_memory(pc - (end - bytes), bytes, sizeof bytes))
+        return False;
+    for (const UChar *at = bytes; at + 1 < end; at++)
+        if (at[0] == 0xff && (at[1] >> 3 & 7) == 2 && at + 1 + operand_length(at[1], at[2]) == end)
+            return True;
+    return end[-5] == 0xe8;
+}
+
+static Bool code_is(Addr pc, const HChar *bytes, SizeT size)
+{
+    return VG_(am_is_valid_for_client)(pc, size, VKI_PROT_READ) &&
+           VG_(memcmp)((const void *)pc, bytes, size) == 0;
+}
+
+Bool amd64_returns_from_signal(Addr pc)
+{
+    return code_is(pc, "\x48\xc7\xc0\x0f\0\0\0\x0f\x05", 9); /* mov $15,%rax; syscall */
+}
+
+Bool amd64_leaves_frame(Addr pc)
+{
+    return code_is(pc, "\x48\x89\xec\x5d\xc3", 5); /* mov %rbp,%rsp; pop %rbp; ret */
 }
 
 Int amd64_offset_of_dwarf_register(UInt reg)

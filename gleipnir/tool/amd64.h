@@ -39,6 +39,7 @@ typedef struct {
     UInt marker_code;
     UInt operand_bytes; /* SHAPE_MEMORY_BIT, SHAPE_MASKED_BYTES */
     Int mask_offset;    /* SHAPE_MASKED_BYTES: where the guest state holds the mask */
+    Bool copies_value;  /* SHAPE_STACK_SWITCH: it is no arithmetic, as most that free a frame are */
 } Decoded;
 
 enum {
@@ -49,6 +50,14 @@ enum {
 };
 
 Decoded amd64_decode(Addr address, UInt length);
+
+/* These look at the program's code, and are false if it cannot be read. */
+Bool amd64_follows_call(Addr pc);
+Bool amd64_returns_from_signal(Addr pc);
+Bool amd64_leaves_frame(Addr pc);
+
+/* Copies the program's memory, unless some of it cannot be read. */
+Bool amd64_read_memory(Addr address, void *copy, SizeT size);
 
 Int amd64_offset_of_dwarf_register(UInt reg);
 UWord amd64_read_register(ThreadId tid, Int offset);

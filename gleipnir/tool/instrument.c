@@ -12,8 +12,10 @@
 #include "tool/anchors.h"
 #include "tool/core_private.h"
 #include "tool/description.h"
+#include "tool/landings.h"
 #include "tool/markers.h"
 #include "tool/ring.h"
+#include "tool/thread_locals.h"
 #include "tool/tracing.h"
 
 typedef struct {
@@ -326,6 +328,7 @@ static void add_traced_code(IRSB *out, const IRSB *in, Int first)
     commit_record(&builder, in->jumpkind, target);
     note_repeating(&builder, target, target);
     assign_ids(&builder);
+    landings_watch(out, in);
 }
 
 static void copy_without_anchors(IRSB *out, const IRSB *in, Int first, Int end)
@@ -375,6 +378,7 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
         add_traced_code(out, in, first);
     else
         copy_without_anchors(out, in, first, in->stmts_used);
+    thread_locals_watch(out, in, closure->nraddr);
     if (in->jumpkind == Ijk_Yield)
         add_final_marker(out, in);
     else if (in->jumpkind == Ijk_Ret)

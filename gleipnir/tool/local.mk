@@ -21,6 +21,8 @@ tool_sources = \
 	gleipnir/tool/instrument.h \
 	gleipnir/tool/ir.c \
 	gleipnir/tool/ir.h \
+	gleipnir/tool/landings.c \
+	gleipnir/tool/landings.h \
 	gleipnir/tool/launch.c \
 	gleipnir/tool/launch.h \
 	gleipnir/tool/lifetime.c \
@@ -34,6 +36,8 @@ tool_sources = \
 	gleipnir/tool/options.h \
 	gleipnir/tool/ring.c \
 	gleipnir/tool/ring.h \
+	gleipnir/tool/thread_locals.c \
+	gleipnir/tool/thread_locals.h \
 	gleipnir/tool/threads.c \
 	gleipnir/tool/threads.h \
 	gleipnir/tool/tracing.c \

@@ -4,6 +4,7 @@
 #include "tool/captures.h"
 #include "tool/description.h"
 #include "tool/ring.h"
+#include "tool/thread_locals.h"
 #include "tool/watches.h"
 
 static void forget_code(Addr start, SizeT size)
@@ -46,11 +47,23 @@ static void mapped(Addr start, SizeT size, Bool readable, Bool writable, Bool ex
 static void unmapped(Addr start, SizeT size)
 {
     forget_code(start, size);
+    thread_locals_note_unmap(start, size);
     RING_SEND(EVENT_UNMAP, RangeEvent, start, start + size);
+}
+
+/* The loader protects part of a library once it has relocated it. */
+static void protection_changed(Addr start, SizeT size, Bool readable, Bool writable,
+                               Bool executable)
+{
+    (void)size, (void)readable, (void)writable, (void)executable;
+    const NSegment *segment = VG_(am_find_nsegment)(start);
+    if (segment && segment->kind == SkFileC)
+        thread_locals_note_loader();
 }
 
 void mappings_register(void)
 {
+    VG_(track_change_mem_mprotect)(protection_changed);
     VG_(track_new_mem_startup)(mapped);
     VG_(track_new_mem_mmap)(mapped);
     VG_(track_die_mem_munmap)(unmapped);

@@ -2,7 +2,9 @@
 
 #include "tool/amd64.h"
 #include "tool/description.h"
+#include "tool/landings.h"
 #include "tool/ring.h"
+#include "tool/thread_locals.h"
 #include "tool/tracing.h"
 #include "tool/unwind.h"
 
@@ -69,6 +71,8 @@ static void announce_layout(ThreadId tid)
         layout->thread = threads[tid].number;
         find_stack(tid, layout);
     }
+    if (layout->thread == 1) /* the loader sets it once it has placed the linked libraries */
+        thread_locals_note_loader();
     layout->thread_pointer = thread_pointer;
     ring_send(EVENT_THREAD_LAYOUT, layout, sizeof *layout);
 }
@@ -88,6 +92,7 @@ static void before_client_code(ThreadId tid, ULong blocks_done)
 {
     (void)blocks_done;
     announce_layout(tid);
+    thread_locals_update(tid, threads[tid].layout.thread_pointer);
     if (tracing_is_on())
         announce_switch(tid);
     else
@@ -155,6 +160,7 @@ static void create_thread(ThreadId parent, ThreadId child)
 
 static void end_thread(ThreadId tid)
 {
+    thread_locals_end_thread(tid);
     RING_SEND(EVENT_THREAD_EXIT, NumberEvent, threads[tid].number);
     threads[tid] = (Thread){0};
 }
@@ -163,8 +169,10 @@ void threads_announce_frames(void)
 {
     announce_switch(VG_(get_running_tid)());
     for (ThreadId tid = 1; tid <= highest_tid; tid++) {
-        if (threads[tid].ran_untraced)
-            unwind_and_report(tid, threads[tid].number);
+        if (threads[tid].ran_untraced) {
+            unwind_find(tid, ~0U);
+            unwind_report(tid, FRAMES_AT_START);
+        }
         threads[tid].ran_untraced = False;
     }
 }
@@ -172,11 +180,15 @@ void threads_announce_frames(void)
 void threads_note_tracing_off(void)
 {
     threads[VG_(get_running_tid)()].ran_untraced = True;
+    landings_forget();
 }
 
 void threads_keep_only(ThreadId tid)
 {
     Thread survivor = threads[tid];
+    for (ThreadId other = 1; other <= highest_tid; other++)
+        if (other != tid)
+            thread_locals_end_thread(other);
     VG_(memset)(threads, 0, (highest_tid + 1) * sizeof *threads);
     survivor.number = survivor.layout.thread = last_number = 1;
     threads[tid] = survivor;

@@ -22,12 +22,17 @@ static ULong instrumented_translations;
 static ULong translations_while_off;
 static ULong allowed_while_off = 500;
 
-Addr program_entry_point(void)
+UWord program_auxiliary_value(UWord type)
 {
     const UWord *entry = VG_(client_auxv);
-    while (entry[0] != AT_ENTRY && entry[0] != AT_NULL)
+    while (entry[0] != type && entry[0] != AT_NULL)
         entry += 2;
     return entry[1];
+}
+
+Addr program_entry_point(void)
+{
+    return program_auxiliary_value(AT_ENTRY);
 }
 
 void tracing_init(void)

@@ -31,6 +31,7 @@ void tracing_drop_idle_instrumentation(void);
 void tracing_explain_empty_trace(void);
 
 Addr program_entry_point(void);
+UWord program_auxiliary_value(UWord type);
 
 #define ALL_CODE_START 0x1000ULL
 #define ALL_CODE_SIZE (~0xfffULL)

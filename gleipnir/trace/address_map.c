@@ -15,6 +15,12 @@ static void look_up(const AddressMap *map, uint64_t address, uint64_t pc, Mapped
     const Process *process = map->process;
     *mapped = (Mapped){.extent = EXTENT_ALL, .epoch = process->epoch, .segment = 'G'};
 
+    uint32_t library = regions_find(process->thread_blocks, address, &mapped->extent);
+    if (library && library != PLAIN_FILE) {
+        uint64_t start = regions_next(process->thread_blocks, address)->start;
+        find_variable(map, library, true, start, address, pc, mapped);
+        return;
+    }
     const Thread *thread =
         process_thread(process, regions_find(process->thread_data, address, &mapped->extent));
     if (thread && thread->number) {

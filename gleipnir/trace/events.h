@@ -27,7 +27,10 @@
     X(EVENT_UNMAP, sizeof(RangeEvent))                                                             \
     X(EVENT_MARK_TEXT, 1) /* text, ending in NUL */                                                \
     X(EVENT_MARK_COUNT, sizeof(MarkCountEvent))                                                    \
-    X(EVENT_BLOCK, sizeof(BlockEvent))
+    X(EVENT_BLOCK, sizeof(BlockEvent))                                                             \
+    X(EVENT_FRAME_VALUE, sizeof(FrameValueEvent))                                                  \
+    X(EVENT_STACK_BOUNDS, sizeof(RangeEvent)) /* of the stack that was just switched to */         \
+    X(EVENT_THREAD_BLOCK, sizeof(ThreadBlockEvent))
 
 typedef enum {
     EVENT_NONE,
@@ -70,13 +73,32 @@ typedef struct {
     uint32_t instruction; /* the row for pc, filled in by the recorder */
 } UnwoundFrame;
 
+typedef enum {
+    FRAMES_AT_START,   /* of tracing; they replace the thread's frames */
+    FRAMES_CONTINUED,  /* they lie inside those of the event before */
+    FRAMES_AT_LANDING, /* on another stack; they replace its frames unless the innermost is known */
+} FramesOccasion;
+
 /* A thread's live frames, outermost first. A deep stack takes several events. */
 typedef struct {
     uint32_t thread;
-    uint32_t continued;
+    uint32_t occasion;
     Word64 sp;
     UnwoundFrame frames[];
 } FramesEvent;
+
+/* What a capture would have left in the innermost frame that was just announced. */
+typedef struct {
+    uint32_t thread;
+    uint32_t slot;
+    Word64 value;
+} FrameValueEvent;
+
+/* One thread's copy of a library's thread-local variables. */
+typedef struct {
+    Word64 in_object; /* any address in the library; 0 if the block is gone */
+    RangeEvent range;
+} ThreadBlockEvent;
 
 /* A block that faulted at pc on its way to an exit. Words of later steps are meaningless. */
 typedef struct {

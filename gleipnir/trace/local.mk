@@ -31,6 +31,8 @@ trace_sources = \
 	gleipnir/trace/output.h \
 	gleipnir/trace/process.c \
 	gleipnir/trace/process.h \
+	gleipnir/trace/process_stacks.c \
+	gleipnir/trace/process_stacks.h \
 	gleipnir/trace/regions.c \
 	gleipnir/trace/regions.h \
 	gleipnir/trace/sink.h \

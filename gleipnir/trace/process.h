@@ -15,6 +15,8 @@
 #define PLAIN_FILE UINT32_MAX
 
 enum {
+    /* A stack pointer this far from a stack of unknown size is on another stack. */
+    MAX_STACK_GROWTH = 64 << 20,
     RED_ZONE_BYTES = 128,
     RETURN_ADDRESS_BYTES = 8
 };
@@ -27,8 +29,10 @@ typedef struct {
 } Thread;
 
 typedef struct {
-    Stack *stack;          /* the running thread's */
-    uint64_t top_anchor;   /* its top frame's CFA plus shape */
+    Stack *stack;         /* the running thread's */
+    uint64_t top_anchor;  /* its top frame's CFA plus shape */
+    uint64_t quiet_start; /* a call or return in this part of it affects no other stack */
+    uint64_t quiet_span;
     uint64_t epoch;        /* jumps whenever an address may have moved to another segment */
     uint64_t instructions; /* traced so far */
     ExitId last_exit; /* taken by the running thread, or 0 if it has not run since `stopped_at` */
@@ -43,6 +47,7 @@ typedef struct {
     GHashTable *threads;     /* by number */
     Regions *mappings;       /* to an object or PLAIN_FILE */
     Regions *thread_data;    /* to a thread's number */
+    Regions *thread_blocks;  /* each a library's thread-local block in one thread, to the object */
     GTree *stacks;           /* a set, ordered by end */
     GHashTable *left_stacks; /* those that have frames although no thread is on them */
     GPtrArray *unused_stacks;
@@ -78,6 +83,9 @@ bool process_has_carved_stacks(const Process *process);
 
 void process_switch_stack(Process *process, uint64_t sp, uint32_t instruction);
 
+/* Follows a change of the running stack, or of its bounds. */
+void process_note_stack(Process *process);
+
 static inline void process_new_epoch(Process *process)
 {
     process->epoch += HASH_MULTIPLIER;
@@ -91,8 +99,7 @@ static inline void process_note_top(Process *process)
 /* A call stores its return address at `address`; a return loads it from there. */
 static inline void process_return(Process *process, uint64_t address)
 {
-    const Stack *stack = process->stack;
-    if (G_UNLIKELY(address - stack->start >= stack->end - stack->start))
+    if (G_UNLIKELY(address - process->quiet_start >= process->quiet_span))
         process_reach(process, address);
     stack_unwind(process->stack, (address + RETURN_ADDRESS_BYTES) & INT64_MAX);
     process_note_top(process);

@@ -88,6 +88,8 @@ enum {
     /* The variable only passes through this place, as a location list says. Such a range of
      * code begins after the store that fills the place. */
     PLACE_TRANSIENT = 1,
+    /* The count slot holds the address at which the place ends, and there is no size. */
+    PLACE_HAS_END = 2,
 };
 
 /* Where a local variable, or a piece of one, lies while its function runs [pc_start, pc_end). */

@@ -39,7 +39,11 @@ def describe(record):
 
 
 def variable_of(record):
-    return re.match(r"[^.[]*", record.name)[0] if record.name else None
+    return re.match(r"[^.[(%]*", record.name)[0] if record.name else None
+
+
+def fits(text, pattern):
+    return re.fullmatch(".*".join(map(re.escape, pattern.split("*"))), text)
 
 
 def holds(declaration, record):
@@ -73,14 +77,16 @@ class Checker:
         wanted = f"expected in {expected.function}: {expected.text}"
         if not found:
             yield f"{wanted}; no load of {expected.size} bytes at {expected.address:x}"
-        elif found.function != expected.function or not self.matches(found, expected.text):
+        elif not fits(found.function, expected.function) or not self.matches(found, expected.text):
             yield f"{wanted}; got {describe(found)}"
 
     def matches(self, record, text):
+        is_excused = self.excused(record) or (text[0] == "?" and record.name is None)
+        text = text.removeprefix("?")
         # The bare segment of a block says nothing about its name.
-        if self.excused(record) or text in ("H", "M"):
+        if is_excused or text in ("H", "M"):
             return record.segment == text[0]
-        return label(record) == text
+        return fits(label(record), text)
 
     def check_record(self, record):
         variable = variable_of(record)

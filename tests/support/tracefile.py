@@ -15,12 +15,13 @@ ADDRESS = r"(?:[0-9a-f]{9}|[1-9a-f][0-9a-f]{9,15})"
 POSITIVE = r"[1-9][0-9]*"
 COUNT = rf"(?:0|{POSITIVE})"
 FIELD = r"(?:[^\x00-\x20\x7f%]|%[0-9a-fA-F]{2})+"
+NAME = rf"(?:{FIELD[3:-2]}|%[a-z_])+"  # Fortran spells a member a%x
 
 START = re.compile(rf"START PID ({POSITIVE})")
 INSTRUCTION = re.compile(rf"I ({ADDRESS}) ({POSITIVE}) ({POSITIVE}) ({FIELD})")
 ACCESS = re.compile(
     rf"([LSM]) ({ADDRESS}) ({POSITIVE}) ({POSITIVE}) ([SGHM]) ({FIELD})"
-    rf"(?: ([LG][VS]|[HM]-{COUNT}) ({FIELD})(?: ({FIELD}))?)?"
+    rf"(?: ([LG][VS]|[HM]-{COUNT}) ({NAME})(?: ({NAME}))?)?"
 )
 EVENT = re.compile(
     rf"X (?:THREAD_CREATE {COUNT}:{POSITIVE}"

@@ -50,6 +50,7 @@ void checkpoint_encode(const Process *process, GString *bytes)
     append_uleb(bytes, process_current_instruction(process));
     encode_regions(process->mappings, bytes);
     encode_regions(process->thread_data, bytes);
+    encode_regions(process->thread_blocks, bytes);
 
     /* Highest first, so that a stack follows the one that it lies in. */
     g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
@@ -161,6 +162,7 @@ Process *checkpoint_decode(const Tables *tables, Bytes bytes)
     process->stopped_at = read_below(&cursor, tables->instructions.count);
     decode_regions(&cursor, process->mappings, tables->objects.count);
     decode_regions(&cursor, process->thread_data, UINT32_MAX);
+    decode_regions(&cursor, process->thread_blocks, tables->objects.count);
 
     g_autoptr(GPtrArray) stacks = g_ptr_array_new();
     g_ptr_array_add(stacks, NULL);
@@ -175,6 +177,6 @@ Process *checkpoint_decode(const Tables *tables, Bytes bytes)
         return NULL;
     }
     process->stack = process->running->stack;
-    process_note_top(process);
+    process_note_stack(process);
     return process;
 }

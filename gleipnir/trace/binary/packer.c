@@ -240,7 +240,8 @@ void packer_add_event(Packer *packer, const Event *event, PackedCursors *out)
     *out->exits++ = EXIT_CODE_EVENT;
     if (event->kind == EVENT_CUT)
         follow_cut_block(packer, event_payload(event));
-    packer->generation += event->kind == EVENT_OBJECT || event->kind == EVENT_THREAD_LAYOUT;
+    packer->generation += event->kind == EVENT_OBJECT || event->kind == EVENT_THREAD_LAYOUT ||
+                          event->kind == EVENT_THREAD_BLOCK;
     process_apply(packer->process, event);
 }
 

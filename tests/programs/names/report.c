@@ -41,6 +41,24 @@ void report_forget(void)
     report_count = 0;
 }
 
+void report_start(void)
+{
+    GL_START;
+}
+
+void report_load(const int *element, const char *text)
+{
+    static char formats[MAX_STATEMENTS][64];
+    char *format = formats[report_count];
+
+    for (char *at = format; *text; text++) {
+        if (*text == '%')
+            *at++ = '%';
+        *at++ = *text;
+    }
+    EXPECT(*element, format);
+}
+
 void report_print(void)
 {
     GL_STOP;

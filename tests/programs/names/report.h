@@ -11,7 +11,21 @@
 
 #include "gleipnir.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define NOINLINE __attribute__((noinline))
+
+/* Makes the compiler assume that the value is used, and what it points to. */
+#define KEEP(value) __asm__ volatile("" : : "r"(value) : "memory")
+
+/* After a leading ?, no name will do too. */
+#ifdef __OPTIMIZE__
+#define UNLESS_OPTIMISED "?"
+#else
+#define UNLESS_OPTIMISED ""
+#endif
 
 /* Until the end of the scope, accesses to the variable bear its name. No others ever do, so
  * declare every variable of that name. */
@@ -19,13 +33,17 @@
     __attribute__((cleanup(report_scope_end), unused)) char report_scope_##variable;               \
     report_add("declare", &(variable), sizeof(variable), __func__, #variable, 0, 0, 0)
 
-/* Loads a scalar. The rest is a format, with up to three ints, for "segment [kind name]". */
-#define EXPECT(scalar, ...) EXPECT_AT(__typeof__(scalar), &(scalar), __VA_ARGS__)
-#define EXPECT_AT(type, address, ...) EXPECT_PADDED(type, address, __VA_ARGS__, 0, 0, 0, 0)
-#define EXPECT_PADDED(type, address, format, a, b, c, ...)                                         \
+/* Loads a scalar. The rest is a format, with up to three ints, for "segment [kind name]". There,
+ * and in a function's name, a * stands for any text. */
+#define EXPECT(scalar, ...) EXPECT_IN(__func__, scalar, __VA_ARGS__)
+#define EXPECT_IN(function, scalar, ...)                                                           \
+    EXPECT_PADDED(function, __typeof__(scalar), &(scalar), __VA_ARGS__, 0, 0, 0, 0)
+#define EXPECT_AT(type, address, ...)                                                              \
+    EXPECT_PADDED(__func__, type, address, __VA_ARGS__, 0, 0, 0, 0)
+#define EXPECT_PADDED(function, type, address, format, a, b, c, ...)                               \
     do {                                                                                           \
         typedef type __attribute__((may_alias)) Loaded;                                            \
-        report_add("expect", address, sizeof(type), __func__, format, a, b, c);                    \
+        report_add("expect", address, sizeof(type), function, format, a, b, c);                    \
         (void)*(const volatile Loaded *)(address);                                                 \
     } while (0)
 
@@ -33,10 +51,18 @@ void report_add(const char *verb, const volatile void *address, size_t size, con
                 const char *format, int a, int b, int c);
 void report_scope_end(char *scope);
 
-/* For a forked child, whose trace has none of the earlier marks. */
+/* Once they are printed, or in a forked child, whose trace has none of the earlier marks. */
 void report_forget(void);
 
 /* Stops tracing first. */
 void report_print(void);
+
+/* For Fortran, which has no macros. */
+void report_start(void);
+void report_load(const int *element, const char *text);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif
