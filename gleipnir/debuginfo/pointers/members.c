@@ -206,7 +206,11 @@ bool members_match(const View *view, Touch touch, Match *match)
         layout->is_indexed |= match->is_exact && is_inside && !(view->flags & VIEW_IS_GUESS);
         return fits;
     }
+    if (match_in_first(&search, view))
+        return true;
     /* What lies outside a struct may be a derived class, trailing data or a container. */
-    return match_in_first(&search, view) || (layout->is_indexed && match_in_any(&search, view) &&
-                                             (match->is_exact || !view->stride));
+    if (!view->stride)
+        return layout->is_indexed && match_in_any(&search, view);
+    /* The index may have been scaled where that could not be followed. */
+    return layout->is_indexed && is_inside && match_in_any(&search, view) && match->is_exact;
 }

@@ -136,7 +136,7 @@ APART void *xmalloc(size_t size)
 
 APART void *malloc_with_header(size_t size)
 {
-    char *block = malloc(size + 16); /* call block char site=0 returns=0 */
+    char *block = malloc(size + 16); /* call - - site=0 returns=0 */
     block[0] = 1;
     return block + 16;
 }
