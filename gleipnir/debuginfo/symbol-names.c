@@ -59,6 +59,22 @@ static void remove_spaces(GString *text)
     g_string_truncate(text, kept);
 }
 
+/* Frees the string, and returns its text. */
+static char *shortened(GString *text)
+{
+    erase_all(text, "(anonymous namespace)::", "::");
+    remove_spaces(text);
+    g_string_replace(text, "std::__cxx11::", "std::", 0);
+    g_string_replace(text, "std::basic_string<char,std::char_traits<char>,std::allocator<char>>",
+                     "std::string", 0);
+    return g_string_free(text, FALSE);
+}
+
+char *symbol_name_of_type(const char *name)
+{
+    return name ? shortened(g_string_new(name)) : NULL;
+}
+
 static char *demangled(const char *name)
 {
     if (symbol_name_is_in_fortran_module(name)) {
@@ -71,12 +87,7 @@ static char *demangled(const char *name)
         return g_strdup(name);
     GString *text = g_string_new(plain);
     erase_all(text, "[abi:", "]");
-    erase_all(text, "(anonymous namespace)::", "::");
-    remove_spaces(text);
-    g_string_replace(text, "std::__cxx11::", "std::", 0);
-    g_string_replace(text, "std::basic_string<char,std::char_traits<char>,std::allocator<char>>",
-                     "std::string", 0);
-    return g_string_free(text, FALSE);
+    return shortened(text);
 }
 
 char *symbol_name_of_function(const char *symbol)

@@ -6,6 +6,9 @@
 
 char *symbol_name_of_function(const char *symbol);
 
+/* A type's name from DWARF, spelled like the others. NULL gives NULL. */
+char *symbol_name_of_type(const char *name);
+
 /* NULL for what the compiler made up. */
 char *symbol_name_of_variable(const char *symbol);
 

@@ -2,6 +2,7 @@
 
 #include "debuginfo/classes.h"
 #include "debuginfo/expression.h"
+#include "debuginfo/symbol-names.h"
 
 enum {
     MAX_DIMENSIONS = 32
@@ -75,7 +76,8 @@ static uint32_t add_type(Context context, Type type, const char *name)
 {
     if (type.size > MAX_TYPE_SIZE)
         return 0;
-    type.name = tables_intern(context.reader->tables, name);
+    g_autofree char *spelled = symbol_name_of_type(name);
+    type.name = tables_intern(context.reader->tables, spelled);
     if (context.is_fortran)
         type.flags |= TYPE_FORTRAN;
     return tables_add_types(context.reader->tables, &type);
