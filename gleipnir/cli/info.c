@@ -144,8 +144,10 @@ static void set_coverage(json_t *facts, const Tally *tally, bool knows_program)
     if (!knows_program)
         return;
     SegmentTally globals = tally_of_segment(tally, 'G');
-    set_count(facts, "own_global_accesses", globals.own);
-    set_share(facts, "own_globals_named", globals.own_named, globals.own);
+    set_count(facts, "own_global_accesses", globals.own.all);
+    set_share(facts, "own_globals_named", globals.own.named, globals.own.all);
+    set_count(facts, "own_writable_accesses", globals.writable.all);
+    set_share(facts, "own_writable_named", globals.writable.named, globals.writable.all);
 }
 
 static gboolean list_thread(void *thread, void *accesses, void *table)

@@ -5,7 +5,7 @@
 #include "cli/spelling.h"
 
 enum {
-    NAME_WIDTH = 18
+    NAME_WIDTH = 28
 };
 
 static char *format_name;

@@ -9,7 +9,8 @@ enum {
     /* The low bits of a key. */
     IS_UNNAMED = 1,
     IS_OWN = 2,
-    FLAG_KEYS = 4
+    IS_WRITABLE = 4,
+    FLAG_KEYS = 8
 };
 
 struct Tally {
@@ -67,11 +68,16 @@ static void add_text_accesses(Tally *tally, const gleipnir_access *accesses, siz
     }
 }
 
-static inline size_t binary_key(const gleipnir_access *access, uint64_t start,
+static inline size_t binary_key(const gleipnir_access *access, const Object *program,
                                 const uint64_t *own_bytes)
 {
-    size_t is_own = access->address - start < own_bytes[access->site];
-    return key_of(access, is_own * IS_OWN + (access->variable == 0));
+    size_t flags = access->variable ? 0 : IS_UNNAMED;
+    if (G_UNLIKELY(access->address - program->start < own_bytes[access->site])) {
+        bool is_writable = (access->address - program->data_start < program->data_size) |
+                           (access->address - program->bss_start < program->bss_size);
+        flags |= is_writable ? IS_OWN | IS_WRITABLE : IS_OWN;
+    }
+    return key_of(access, flags);
 }
 
 void tally_add(Tally *tally, const gleipnir_access *accesses, size_t count)
@@ -80,15 +86,15 @@ void tally_add(Tally *tally, const gleipnir_access *accesses, size_t count)
         add_text_accesses(tally, accesses, count);
         return;
     }
-    uint64_t start = note_new_sites(tally)->start;
+    Object program = *note_new_sites(tally);
     const uint64_t *own_bytes = (const uint64_t *)tally->own_bytes->data;
     for (; count >= COPIES; count -= COPIES) {
 #pragma GCC unroll 4
         for (size_t copy = 0; copy < COPIES; copy++)
-            tally->counters[binary_key(accesses++, start, own_bytes)][copy]++;
+            tally->counters[binary_key(accesses++, &program, own_bytes)][copy]++;
     }
     for (size_t copy = 0; copy < count; copy++)
-        tally->counters[binary_key(accesses++, start, own_bytes)][copy]++;
+        tally->counters[binary_key(accesses++, &program, own_bytes)][copy]++;
 }
 
 static void add_class(SegmentTally *sum, const Tally *tally, const gleipnir_access *like)
@@ -98,10 +104,13 @@ static void add_class(SegmentTally *sum, const Tally *tally, const gleipnir_acce
         for (size_t copy = 0; copy < COPIES; copy++)
             count += tally->counters[key_of(like, flags)][copy];
         sum->of_kind[like->kind] += count;
-        sum->named += flags & IS_UNNAMED ? 0 : count;
+        uint64_t named = flags & IS_UNNAMED ? 0 : count;
+        sum->named += named;
         sum->typed += like->typing ? count : 0;
-        sum->own += flags & IS_OWN ? count : 0;
-        sum->own_named += flags == IS_OWN ? count : 0;
+        if (flags & IS_OWN)
+            sum->own = (Share){sum->own.all + count, sum->own.named + named};
+        if (flags & IS_WRITABLE)
+            sum->writable = (Share){sum->writable.all + count, sum->writable.named + named};
     }
 }
 

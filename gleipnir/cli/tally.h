@@ -5,11 +5,16 @@
 #include "reader/source.h"
 
 typedef struct {
+    uint64_t all;
+    uint64_t named;
+} Share;
+
+typedef struct {
     uint64_t of_kind[GLEIPNIR_INSTRUCTION];
     uint64_t named;
     uint64_t typed; /* in a block, with a path */
-    uint64_t own;   /* by the program's own code, into its own object */
-    uint64_t own_named;
+    Share own;      /* by the program's own code, into its own object */
+    Share writable; /* of those, into its .data and .bss */
 } SegmentTally;
 
 typedef struct Tally Tally;

@@ -44,6 +44,18 @@ typedef struct Query {
     AllocationUse allocation;
 } Query;
 
+static void find_section(const ElfFile *file, const char *name, uint64_t bias, uint64_t *start,
+                         uint64_t *size)
+{
+    for (unsigned i = 0; i < file->sections->len; i++) {
+        const Section *section = &g_array_index(file->sections, Section, i);
+        if (g_strcmp0(section->name, name) == 0) {
+            *start = section->header.sh_addr + bias;
+            *size = section->header.sh_size;
+        }
+    }
+}
+
 /* lld starts several segments in one page of the file, so only the executable ones may match. */
 static bool find_layout(const ElfFile *file, uint64_t address, uint64_t file_offset, Object *layout)
 {
@@ -69,6 +81,8 @@ static bool find_layout(const ElfFile *file, uint64_t address, uint64_t file_off
     }
     layout->start = loaded.start + layout->bias;
     layout->end = loaded.end + layout->bias;
+    find_section(file, ".data", layout->bias, &layout->data_start, &layout->data_size);
+    find_section(file, ".bss", layout->bias, &layout->bss_start, &layout->bss_size);
     return found;
 }
 

@@ -23,6 +23,11 @@ typedef struct {
     uint64_t start;    /* all loadable segments lie in [start, end) */
     uint64_t end;
     uint64_t tls_size; /* its thread-local block, rounded up to the block's alignment */
+    /* The sections .data and .bss, which hold variables and nothing else. */
+    uint64_t data_start;
+    uint64_t data_size;
+    uint64_t bss_start;
+    uint64_t bss_size;
 } Object;
 
 typedef enum {

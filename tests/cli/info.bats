@@ -62,6 +62,7 @@ load helpers
 #include <stdlib.h>
 #include "gleipnir.h"
 volatile int counter;
+const int steps[2] = {1, 2};
 static char digits[] = "123";
 int main(void)
 {
@@ -70,11 +71,14 @@ int main(void)
     for (int i = 0; i < 7; i++)
         counter = i;
     volatile int number = atoi(digits); /* a load from the GOT, and libc's own loads of the digits */
+    number = steps[number % 2];
     GL_STOP;
 }
 END
     compile gcc -g own.c
     expect_status 0 info --format=json -- ./program
-    assert_equal "$(fact '["own_global_accesses"]')" 8
-    assert_equal "$(fact '["own_globals_named"]')" 7
+    assert_equal "$(fact '["own_global_accesses"]')" 9
+    assert_equal "$(fact '["own_globals_named"]')" 8
+    assert_equal "$(fact '["own_writable_accesses"]')" 7
+    assert_equal "$(fact '["own_writable_named"]')" 7
 }

@@ -14,9 +14,11 @@ typedef struct {
     }
 
 /* New columns go at the end, so that older traces read as zeros there. */
-static const Column objects_columns[] = {COLUMN(Object, path), COLUMN(Object, build_id),
-                                         COLUMN(Object, bias), COLUMN(Object, start),
-                                         COLUMN(Object, end),  COLUMN(Object, tls_size)};
+static const Column objects_columns[] = {COLUMN(Object, path),       COLUMN(Object, build_id),
+                                         COLUMN(Object, bias),       COLUMN(Object, start),
+                                         COLUMN(Object, end),        COLUMN(Object, tls_size),
+                                         COLUMN(Object, data_start), COLUMN(Object, data_size),
+                                         COLUMN(Object, bss_start),  COLUMN(Object, bss_size)};
 static const Column types_columns[] = {COLUMN(Type, kind),         COLUMN(Type, flags),
                                        COLUMN(Type, name),         COLUMN(Type, element),
                                        COLUMN(Type, size),         COLUMN(Type, lower_bound),
