@@ -5,7 +5,7 @@ load helpers
 
 # from_phase N [TRACE]: what follows that mark of phases.c.
 from_phase() {
-    sed "1,/^X MARK_A $1 /d" "${@:2}"
+    sed "0,/^X MARK_A $1 /d" "${@:2}"
 }
 
 record_phases() {

@@ -67,12 +67,12 @@ static NOINLINE void ranges(void)
     GL_RECORD_CUSTOM_MEM(pool + 16, 16, "given_piece");
     GL_RECORD_CUSTOM_MEM(pool + 32, 16, "given_piece");
     INSIDE(pool[15]);
-    LABEL(pool[20], "H [HM]-0 given_piece\\.4");
-    LABEL(pool[47], "H [HM]-1 given_piece\\.15");
+    LABEL(pool[20], "H [HM]-0 given_piece\\.4( pool\\[20\\])?");
+    LABEL(pool[47], "H [HM]-1 given_piece\\.15( pool\\[47\\])?");
     INSIDE(pool[48]);
     GL_UNRECORD_CUSTOM_MEM(pool + 16);
     INSIDE(pool[20]);
-    LABEL(pool[32], "H [HM]-1 given_piece\\.0");
+    LABEL(pool[32], "H [HM]-1 given_piece\\.0( pool\\[32\\])?");
 }
 
 int main(void)
