@@ -27,6 +27,11 @@ bool amd64_relocation_copies(uint32_t type)
     return type == R_X86_64_COPY;
 }
 
+bool amd64_relocation_fills_got(uint32_t type)
+{
+    return type == R_X86_64_GLOB_DAT;
+}
+
 unsigned amd64_stub_size(Bytes section)
 {
     /* Only a stub that is never bound lazily, a jump and a two-byte nop, is short. */

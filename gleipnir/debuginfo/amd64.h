@@ -21,6 +21,7 @@ enum {
 };
 
 bool amd64_relocation_calls_resolver(uint32_t type);
+bool amd64_relocation_fills_got(uint32_t type);
 bool amd64_relocation_copies(uint32_t type);
 
 /* The size of each entry of a PLT section. */

@@ -29,6 +29,7 @@ void reader_init(Reader *reader, const ElfFile *debug_file)
 void reader_deinit(Reader *reader)
 {
     unit_map_free(reader->unit_map);
+    g_clear_pointer(&reader->variable_slots, g_hash_table_unref);
     g_string_chunk_free(reader->pointer_names);
     g_hash_table_unref(reader->pointer_uses);
     g_ptr_array_unref(reader->owned_layouts);

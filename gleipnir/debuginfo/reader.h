@@ -28,6 +28,7 @@ typedef struct {
     GPtrArray *owned_layouts;
     GHashTable *pointer_uses; /* a function's die_key() to what its analysis found */
     GStringChunk *pointer_names;
+    GHashTable *variable_slots; /* see symbols_read_variable_slots(); NULL until needed */
 } Reader;
 
 /* The rest of the Reader is filled in by the caller. */

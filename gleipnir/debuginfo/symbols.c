@@ -119,10 +119,19 @@ static const char *resolver_name(const Symbols *symbols, uint64_t address)
     return resolver ? symbols_best_alias(symbols, resolver, NULL)->name : "";
 }
 
-/* Maps the address of each GOT slot to the name of the function that fills it. */
-static GHashTable *read_slot_names(const Symbols *symbols, const ElfFile *file)
+typedef struct {
+    uint32_t type;
+    uint64_t addend;
+    Elf64_Sym symbol; /* zeros if it has none */
+    const char *name;
+} Relocation;
+
+/* Maps the address of each relocated word to what describe says of it, unless that is NULL. */
+static GHashTable *map_relocations(const ElfFile *file,
+                                   const void *(*describe)(const Relocation *, const void *),
+                                   const void *context)
 {
-    GHashTable *names = g_hash_table_new(NULL, NULL);
+    GHashTable *slots = g_hash_table_new(NULL, NULL);
     for (unsigned i = 0; i < file->sections->len; i++) {
         Section *section = elf_file_section_at(file, i);
         if (section->header.sh_type != SHT_RELA || !(section->header.sh_flags & SHF_ALLOC))
@@ -131,18 +140,35 @@ static GHashTable *read_slot_names(const Symbols *symbols, const ElfFile *file)
         for (Cursor cursor = cursor_at(elf_file_read(file, section), 0); cursor.rest.size;) {
             uint64_t slot = cursor_unsigned(&cursor, 8);
             uint64_t info = cursor_unsigned(&cursor, 8);
-            uint64_t addend = cursor_unsigned(&cursor, 8);
-            const char *name = "";
-            Elf64_Sym entry;
-            if (amd64_relocation_calls_resolver(ELF64_R_TYPE(info)))
-                name = resolver_name(symbols, addend);
-            else if (ELF64_R_SYM(info) && read_entry(&table, ELF64_R_SYM(info), &entry))
-                name = name_of(&table, &entry);
-            if (*name)
-                g_hash_table_insert(names, GSIZE_TO_POINTER(slot), (void *)name);
+            Relocation relocation = {ELF64_R_TYPE(info), cursor_unsigned(&cursor, 8), .name = ""};
+            if (ELF64_R_SYM(info) && read_entry(&table, ELF64_R_SYM(info), &relocation.symbol))
+                relocation.name = name_of(&table, &relocation.symbol);
+            const void *description = describe(&relocation, context);
+            if (description)
+                g_hash_table_insert(slots, GSIZE_TO_POINTER(slot), (void *)description);
         }
     }
-    return names;
+    return slots;
+}
+
+static const void *name_in_slot(const Relocation *relocation, const void *symbols)
+{
+    const char *name = amd64_relocation_calls_resolver(relocation->type)
+                           ? resolver_name(symbols, relocation->addend)
+                           : relocation->name;
+    return *name ? name : NULL;
+}
+
+static const void *variable_in_slot(const Relocation *relocation, G_GNUC_UNUSED const void *context)
+{
+    bool is_variable = amd64_relocation_fills_got(relocation->type) &&
+                       ELF64_ST_TYPE(relocation->symbol.st_info) == STT_OBJECT;
+    return is_variable ? GSIZE_TO_POINTER(relocation->symbol.st_value) : NULL;
+}
+
+GHashTable *symbols_read_variable_slots(const ElfFile *file)
+{
+    return map_relocations(file, variable_in_slot, NULL);
 }
 
 static void add_section_of_stubs(GArray *rows, GHashTable *names, Bytes code, uint64_t start)
@@ -168,7 +194,7 @@ static void add_section_of_stubs(GArray *rows, GHashTable *names, Bytes code, ui
 static void add_stubs(Symbols *symbols, const ElfFile *file)
 {
     static const char *const sections[] = {".plt", ".plt.sec", ".plt.got", ".iplt"};
-    g_autoptr(GHashTable) names = read_slot_names(symbols, file);
+    g_autoptr(GHashTable) names = map_relocations(file, name_in_slot, symbols);
     for (unsigned i = 0; i < G_N_ELEMENTS(sections); i++) {
         Section *section = elf_file_section(file, sections[i]);
         if (section)

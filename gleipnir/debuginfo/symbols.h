@@ -35,6 +35,9 @@ void symbols_free(Symbols *symbols);
 void symbols_scan(const ElfFile *file, const char *const *names, uint64_t bias,
                   void (*found)(void *context, unsigned name, uint64_t address), void *context);
 
+/* Maps each GOT slot to the address of the file's own variable that it is likely to hold. */
+GHashTable *symbols_read_variable_slots(const ElfFile *file);
+
 /* The first alias that holds address, or NULL. Narrows around, if given, to it or to the gap. */
 const Symbol *symbols_find(const Symbols *symbols, uint64_t address, Extent *around);
 const Symbol *symbols_next_alias(const Symbols *symbols, const Symbol *symbol);

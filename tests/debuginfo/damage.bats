@@ -7,7 +7,7 @@ source "$BATS_TEST_DIRNAME/describe.bash"
 fuzz() {
     for seed in $(seq "${FUZZ_SEEDS:-60}"); do
         "$GLEIPNIR_BUILD/tests/debuginfo/corrupt" program "$seed" damaged
-        describe damaged || {
+        { describe --pointers damaged && describe damaged; } || {
             echo "seed $seed"
             return 1
         }

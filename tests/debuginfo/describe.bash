@@ -6,7 +6,7 @@ setup() {
 }
 
 describe() {
-    timeout 20 "$GLEIPNIR_BUILD/tests/debuginfo/describe" "$1" >described
+    timeout 20 "$GLEIPNIR_BUILD/tests/debuginfo/describe" "$@" >described
 }
 
 # build COMPILER FLAGS...: makes ./program from the C programs.

@@ -201,7 +201,8 @@ static DebugInfo *load(const ElfFile *file, GError **error)
 
 int main(int argc, char **argv)
 {
-    g_autoptr(Tables) owned_tables = tables = tables_new();
+    g_autoptr(Tables) owned_tables = tables_new();
+    tables = owned_tables;
     g_autoptr(GError) error = NULL;
     Notices silence = {.options = &(DebugOptions){0}};
     g_autoptr(ElfFile) file = elf_file_open(argc > 1 ? argv[argc - 1] : "", &silence, &error);

@@ -1,6 +1,8 @@
+#!/usr/bin/env bats
 # The pointers behind memory accesses, and where fresh blocks go.
 
-load describe
+# shellcheck source=describe.bash
+source "$BATS_TEST_DIRNAME/describe.bash"
 
 # expect_comments SOURCE COMPILER FLAGS...: the comments in SOURCE agree with the description.
 expect_comments() {
@@ -8,7 +10,7 @@ expect_comments() {
     shift
     echo "building with $*"
     "$@" -g "$programs/$source" -o program
-    timeout 20 "$GLEIPNIR_BUILD/tests/debuginfo/describe" --pointers program >described
+    describe --pointers program
     expect_no_line '^notice'
     grep -nE '; +/\* (access|call) ' "$programs/$source" |
         sed -E 's|:.*/\* (.*) \*/| \1|' >expected
@@ -38,7 +40,9 @@ expect_library_blocks() {
     done
 }
 
-@test "pointers are followed at fixed addresses and with DWARF 4" {
+@test "pointers are followed at fixed addresses, through the GOT and in split DWARF" {
+    expect_comments pointers.c gcc -O2 -fPIC -shared -fno-semantic-interposition
+    expect_comments pointers.c clang -O2 -gsplit-dwarf
     expect_comments pointers.c gcc -O2 -gdwarf-4 -fno-pie -no-pie
 }
 

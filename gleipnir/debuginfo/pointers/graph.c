@@ -200,7 +200,7 @@ void graph_init(Graph *graph, const Routine *routine)
     Builder builder = {graph, routine, count, .edges = edges, .postorder = postorder};
     find_starts(&builder);
     g_autoptr(GArray) tables = builder.tables;
-    g_autofree Vertex *vertices = builder.vertices = g_new0(Vertex, count + tables->len);
+    builder.vertices = g_new0(Vertex, count + tables->len);
     add_table_edges(&builder);
     for (unsigned first = 0, i = 0; i < count; i++) {
         if (graph->starts_node[i + 1]) {
@@ -210,6 +210,7 @@ void graph_init(Graph *graph, const Routine *routine)
     }
     search_all(&builder);
     write_nodes(&builder);
+    g_free(builder.vertices);
 }
 
 void graph_deinit(Graph *graph)

@@ -30,7 +30,8 @@ static unsigned find_table(const GArray *tables, uint64_t address)
 static unsigned read_entry(const Routine *routine, uint64_t table, unsigned size, Cursor *cursor,
                            bool *is_valid)
 {
-    uint64_t target = cursor_signed(cursor, size) + (size == WORD_SIZE ? 0 : table);
+    uint64_t target = size == WORD_SIZE ? cursor_unsigned(cursor, WORD_SIZE)
+                                        : table + cursor_signed(cursor, RELATIVE_ENTRY_SIZE);
     unsigned rank = routine_rank(routine, target);
     const Operation *before = rank ? routine_operation(routine, rank - 1) : NULL;
     unsigned index = routine_index(routine, target);

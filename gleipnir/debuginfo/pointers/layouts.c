@@ -45,6 +45,7 @@ static void describe(Layout *layout, const Die *die)
 {
     layout->definition = die->ref;
     layout->kind = kind_of(die);
+    layout->is_reference = layout->kind == LAYOUT_POINTER && die->tag != DW_TAG_pointer_type;
     uint64_t size = WORD_SIZE;
     if (layout->kind == LAYOUT_POINTER || layout->kind == LAYOUT_ARRAY)
         layout->target_type = die_value(die, DW_AT_type).target;

@@ -33,7 +33,8 @@ struct Layout {
     DieRef type; /* as first referred to: a typedef may be its only name */
     DieRef definition;
     const char *name;
-    int64_t size;    /* 0 if unknown; an array's length may be */
+    int64_t size; /* 0 if unknown; an array's length may be */
+    bool is_reference;
     bool is_indexed; /* code was seen to step from one such object to another */
     DieRef target_type;
     Layout *target; /* see layout_target() */

@@ -189,6 +189,12 @@ static const Recall *look_at(Machine *machine, unsigned index, const Fact *addre
 static const Fact *load(Machine *machine, unsigned index, const Fact *address)
 {
     const Fact *declared = look_at(machine, index, address)->declared;
+    if (address->anchor == ANCHOR_STATIC && !address->stride &&
+        !machine->recall[index].is_in_variable) {
+        uint64_t variable = statics_in_slot(machine->routine->reader, address->offset);
+        if (variable)
+            return keep(machine, (Fact){.anchor = ANCHOR_STATIC, .offset = (int64_t)variable});
+    }
     unsigned cell = is_slot(address) ? find_slot(machine, address->offset) : NO_CELL;
     if (cell == NO_CELL)
         return declared;

@@ -29,12 +29,13 @@ static void append_index(char *name)
 const char *pointer_name_of_leaf(const Match *match, const Leaf *leaf)
 {
     const View *view = &match->view;
-    if (view->flags & VIEW_OF_OBJECT && !leaf->length)
+    bool names_object = view->flags & (VIEW_OF_OBJECT | VIEW_OF_REFERENCE);
+    if (names_object && (!leaf->length || !view->name))
         return view->name;
     char name[MAX_NAME_SIZE];
     g_strlcpy(name, view->name ? view->name : "", sizeof name);
-    const char *joint = view->flags & VIEW_OF_OBJECT || match->is_element ? "." : "->";
-    if (match->is_element)
+    const char *joint = names_object || match->is_element ? "." : "->";
+    if (match->is_element && !names_object)
         append_index(name);
     for (unsigned i = 0; i < leaf->length; i++) {
         if (!leaf->path[i]) {

@@ -43,3 +43,10 @@ Views statics_view(const Routine *routine, uint64_t address)
     views.rows[0].offset = (int64_t)(address - symbol->extent.start);
     return views;
 }
+
+uint64_t statics_in_slot(Reader *reader, uint64_t address)
+{
+    if (!reader->variable_slots)
+        reader->variable_slots = symbols_read_variable_slots(reader->file);
+    return GPOINTER_TO_SIZE(g_hash_table_lookup(reader->variable_slots, GSIZE_TO_POINTER(address)));
+}

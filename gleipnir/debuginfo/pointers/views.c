@@ -94,6 +94,8 @@ Views views_of_pointer(Layout *type, const char *name, uint32_t flags)
 {
     if (type->kind != LAYOUT_POINTER || layout_target(type)->kind == LAYOUT_OPAQUE)
         return (Views){0};
+    if (type->is_reference)
+        flags |= VIEW_OF_REFERENCE;
     return (Views){1, {{.layout = layout_target(type), .name = name, .flags = flags}}};
 }
 

@@ -9,6 +9,7 @@ enum {
     VIEW_OF_VARIABLE = 1, /* the name is a variable's own */
     VIEW_OF_OBJECT = 2,   /* the name is the object's, not a pointer's */
     VIEW_IS_GUESS = 4,    /* it is one member of a union */
+    VIEW_OF_REFERENCE = 8,
 };
 
 /* The address is a pointer to layout, plus offset, plus an unknown multiple of stride.

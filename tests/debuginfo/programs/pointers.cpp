@@ -33,7 +33,7 @@ APART Base *make_base()
 
 APART void make_array(int *&numbers)
 {
-    numbers = new int[100]; /* call numbers.* int site=[1-9][0-9]* returns=0 */
+    numbers = new int[100]; /* call numbers int site=[1-9][0-9]* returns=0 */
 }
 
 APART std::unique_ptr<Particle> make_owned()
