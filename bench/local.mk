@@ -2,6 +2,7 @@
 
 EXTRA_DIST += \
 	bench/inputs.py \
+	bench/large_program.py \
 	bench/machine.py \
 	bench/main.py \
 	bench/measure.py \

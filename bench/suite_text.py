@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import large_program
 from measure import BLOCK_BYTES, NOWHERE, BenchError, Command, Run, blocks, run
 from table import Result, Row, Target
 from testbed import Testbed
@@ -73,6 +74,13 @@ def tiny(bed: Testbed) -> Iterator[Result]:
     yield _beside_none(bed, "sort 10 records", program, "--read-var-info=yes")
 
 
+def dwarf(bed: Testbed) -> Iterator[Result]:
+    """A short region of a program with much DWARF, beside --tool=none."""
+    program = large_program.build(bed.scratch)
+    yield _beside_none(bed, f"{program.stat().st_size / MEGA:.0f} MB file",
+                       Command([str(program), "10"]))
+
+
 def off(bed: Testbed) -> Iterator[Result]:
     """Tracing never starts, beside --tool=none. Large sizes."""
     for workload in bed.workloads:
@@ -126,6 +134,7 @@ ROWS = (
     Row(null, "M lines/s", Target(">=", 10)),
     Row(file, "s", Target("<=", 1.3)),
     Row(tiny, "s", Target("<=", 1)),
+    Row(dwarf, "s", Target("<=", 1)),
     Row(off, "s", Target("<=", 1.3)),
     Row(stopped, "s", Target("<=", 1.3)),
     Row(toggle, "s", Target("<=", 3)),

@@ -34,6 +34,16 @@ check_coroutines() {
     at_each_level clang names/optimised.c
 }
 
+@test "spilled scalars and pieces of structs" {
+    local compiler
+    for compiler in gcc clang; do
+        compile $compiler -g -O2 names/{spills,report}.c
+        trace ./program
+        check_names
+        assert_match ' read_callers_frame L[VS] [a-ftu]' trace
+    done
+}
+
 @test "longjmp, also out of a handler, under gcc" {
     at_each_level gcc names/jumps.c
 }
@@ -48,6 +58,10 @@ check_coroutines() {
 
 @test "coroutines under clang -O2, static" {
     check_coroutines clang -O2 -static
+}
+
+@test "a coroutine with a switch of its own" {
+    at_each_level gcc names/fibers.c
 }
 
 @test "a binary trace of coroutines gives the same names" {

@@ -131,10 +131,14 @@ check_names() {
     support check_names --report=stdout "$@"
 }
 
-# check_binary_names COMMAND...: the same for the dump of a binary trace.
+# check_binary_names COMMAND...: the same for the dump of a binary trace, and a seek to its second
+# chunk changes nothing.
 check_binary_names() {
     rm -f binary
     run_tool --out-format=binary --gleipnir-out-file=binary "$@"
     "$GLEIPNIR_BUILD/bin/gleipnir" dump binary >trace
-    check_names
+    check_names trace
+    "$GLEIPNIR_BUILD/bin/gleipnir" dump --from=19M binary | grep '^[LSM] ' >sought
+    grep '^[LSM] ' trace | tail -n "$(wc -l <sought)" | cmp - sought
+    assert_match ' report_add ' sought
 }

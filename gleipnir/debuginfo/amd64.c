@@ -172,14 +172,19 @@ void amd64_find_stores(Bytes code, uint64_t address, unsigned reg, int64_t offse
 uint64_t amd64_find_last_alloca(Bytes code, uint64_t address)
 {
     uint64_t found = 0;
+    bool was_alloca = false;
+    bool is_probe_test = false;
     Decoder decoder = {.rest = code, .next = address};
     while (decode_next(&decoder)) {
         if (decoder.instruction.mnemonic == ZYDIS_MNEMONIC_SUB &&
             is_register(&decoder.operands[0], ZYDIS_REGISTER_RSP) &&
             decoder.operands[1].type == ZYDIS_OPERAND_TYPE_REGISTER)
             found = decoder.next - decoder.instruction.length;
-        else if (leaves_block(&decoder))
+        else if (stack_growth(&decoder) > 0 || (leaves_block(&decoder) && !is_probe_test))
             found = 0;
+        /* -fstack-clash-protection follows it with a test and a branch around a probe. */
+        is_probe_test = was_alloca && decoder.instruction.mnemonic == ZYDIS_MNEMONIC_TEST;
+        was_alloca = found == decoder.next - decoder.instruction.length;
     }
     return decoder.rest.size ? 0 : found;
 }

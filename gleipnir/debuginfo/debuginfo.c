@@ -154,6 +154,11 @@ bool debuginfo_has_dwarf(DebugInfo *info)
     return holds_dwarf(debug_file_of(info));
 }
 
+bool debuginfo_explained_debug_file(const DebugInfo *info)
+{
+    return info->notices.given & 1U << TROUBLE_DEBUG_FILE;
+}
+
 static Functions *functions_of(DebugInfo *info)
 {
     if (!info->functions.symbols) {

@@ -35,6 +35,9 @@ bool debuginfo_has_start_marker(const DebugInfo *info);
 /* Whether the file, or a debug file found for it, has DWARF. Does not read the DWARF. */
 bool debuginfo_has_dwarf(DebugInfo *info);
 
+/* Whether a notice has said why a debug file is not used. */
+bool debuginfo_explained_debug_file(const DebugInfo *info);
+
 /* The function whose code holds pc, with its places and captures, or 0. Inlined code belongs to
  * the function it was inlined into, and a .cold part to the function it was split from. */
 uint32_t debuginfo_function_at(DebugInfo *info, uint64_t pc, Extent *extent);

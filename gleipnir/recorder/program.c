@@ -110,7 +110,8 @@ static void advise_on_missing_dwarf(Program *program)
 {
     DebugInfo *info = program_debug_info_at(program, program->entry_point, &EXTENT_ALL);
     program->checked_for_dwarf = true;
-    if (!info || !program->options.read_variables || debuginfo_has_dwarf(info))
+    if (!info || !program->options.read_variables || debuginfo_has_dwarf(info) ||
+        debuginfo_explained_debug_file(info))
         return;
     const Object *object = &program->tables->objects.rows[debuginfo_object(info)];
     g_autofree char *message = g_strdup_printf(

@@ -35,15 +35,20 @@ static Bool is_first_landing_at(Addr sp)
     return True;
 }
 
+static Bool is_function_entry(Addr pc)
+{
+    const HChar *name;
+    return VG_(get_fnname_if_entry)(VG_(current_DiEpoch)(), pc, &name);
+}
+
 /* The dynamic loader jumps to a function too, but one that has been called. */
 static Bool starts_coroutine(Addr pc, Addr sp)
 {
     Addr return_address;
-    const HChar *name;
     return sp % CALL_ALIGNMENT == sizeof(Addr) &&
            amd64_read_memory(sp, &return_address, sizeof return_address) &&
-           !amd64_follows_call(return_address) &&
-           VG_(get_fnname_if_entry)(VG_(current_DiEpoch)(), pc, &name);
+           (!amd64_follows_call(return_address) || is_function_entry(return_address)) &&
+           is_function_entry(pc);
 }
 
 /* If the target was loaded from a ucontext_t, that may say where the whole stack lies. */

@@ -47,7 +47,7 @@ static void print_fields(const char *path, uint32_t id, uint64_t bit_offset, uin
     if (!id || !fields_left)
         return;
     fields_left--;
-    if (type->kind == TYPE_SCALAR)
+    if (type->kind != TYPE_ARRAY && !type->member_count)
         printf("field %s %" PRIu64 " %" PRIu64 "\n", path, bit_offset,
                bit_size ? bit_size : type->size * 8);
     if (type->kind == TYPE_ARRAY) {

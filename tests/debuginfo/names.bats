@@ -63,8 +63,11 @@ address_of() {
 @test "a member whose class is described nowhere still has its name" {
     cat >opaque.cpp <<'END'
 #include <string>
-struct { std::string text; long after; } holder;
-int main() { __builtin_printf("field holder.text 0 %zu\n", 8 * sizeof holder.text); }
+struct { std::string text; std::wstring wide; long after; } holder;
+int main() {
+    __builtin_printf("field holder.text 0 %zu\n", 8 * sizeof holder.text);
+    __builtin_printf("field holder.wide %zu %zu\n", 8 * sizeof holder.text, 8 * sizeof holder.wide);
+}
 END
     clang++ -g opaque.cpp -o program
     expect_agreement

@@ -98,6 +98,8 @@ NOINLINE static void run(char *heap, char *mapped, int rounds, int pauses)
         else if (pauses && starts_inside < 0)
             start();
         run_round(round + 1 < ROUNDS);
+        if (round == 1)
+            END_CHUNK();
     }
     for (int id = 0; id < COUNT && !pauses; id++)
         EXPECT(stacks[id][64], stacks[id] == local_stack ? "S LS local_stack[64]" : "S");

@@ -29,6 +29,7 @@ static Check *use(const char *path, const char *function)
     loaded_check = (Check *)dlsym(library, function);
     loaded_check(0);
     GL_START;
+    END_CHUNK();
     check_all(NULL);
     for (int i = 0; i < 2; i++) {
         pthread_create(&thread, NULL, check_all, NULL);

@@ -20,6 +20,9 @@ extern "C" {
 /* Makes the compiler assume that the value is used, and what it points to. */
 #define KEEP(value) __asm__ volatile("" : : "r"(value) : "memory")
 
+/* Runs 20 million instructions without an access, so a binary trace starts a new chunk. */
+#define END_CHUNK() __asm__ volatile("mov $10000000, %%ecx; 1: dec %%ecx; jnz 1b" : : : "ecx")
+
 /* After a leading ?, no name will do too. */
 #ifdef __OPTIMIZE__
 #define UNLESS_OPTIMISED "?"
