@@ -6,7 +6,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
-#include "names/report.h"
+#include "../names/report.h"
 #ifdef __cplusplus
 }
 #endif

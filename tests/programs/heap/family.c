@@ -1,5 +1,4 @@
 /* Every way in which C gets and gives back a block. */
-#define _GNU_SOURCE
 #include <malloc.h>
 #include <stdlib.h>
 #include <string.h>

@@ -41,7 +41,7 @@ static void *volatile result;
 #define PAIR(allocate, release)                                                                    \
     do {                                                                                           \
         void *p;                                                                                   \
-        BLOCK("MALLOC", p = allocate, 128);                                                        \
+        BLOCK("MALLOC", p = (allocate), 128);                                                      \
         INSIDE(static_cast<char *>(p)[127]);                                                       \
         RELEASE(p, release);                                                                       \
     } while (0)

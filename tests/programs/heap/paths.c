@@ -160,6 +160,11 @@ static NOINLINE void *from_pool(size_t size)
     return pool + used - size;
 }
 
+static NOINLINE void index_piece(const Particle *p, int i)
+{
+    PATH(p[i].y, "none|[3].y|[100]");
+}
+
 /* The first piece is the whole block's address, and the block could hold an array of its type. */
 static NOINLINE void pooled(void)
 {
@@ -170,6 +175,21 @@ static NOINLINE void pooled(void)
     PATH(other->high, "none|->high|[28]");
     PATH(other->last, "none|->last|[40]");
     PATH(particle->z, "none|->z|[56]");
+    index_piece(from_pool(4 * sizeof(Particle)), three);
+}
+
+static NOINLINE void *with_header(size_t size)
+{
+    Other *header = malloc(sizeof *header + size);
+    header->wide = (long)size;
+    return header + 1;
+}
+
+/* The block is neither an array of headers nor one of doubles. */
+static NOINLINE void behind_header(void)
+{
+    double *values = with_header(9 * sizeof *values);
+    PATH(values[4], "none|[4]");
 }
 
 static NOINLINE void as_other(const Other *other)
@@ -219,6 +239,7 @@ int main(void)
     without_variable(&world);
     typed_late();
     pooled();
+    behind_header();
     conflicting();
     reused();
     report_print();
