@@ -14,6 +14,7 @@ typedef struct {
     uint32_t is_single;    /* a scalar variable, or a block's path that starts at one object */
     int64_t pointer_index; /* by pointer: which object from there on, and where in it */
     uint64_t pointer_offset;
+    uint64_t has_unknown_index;
     Path path;
 } LabelKey;
 
@@ -102,6 +103,8 @@ static void spell_block_path(const Tables *tables, const LabelKey *key, GString 
     g_string_append(
         text, key->is_single && !is_fortran && !has_named_member(tables, &key->path) ? " *" : " ");
     append_escaped(text, name ? tables_string(tables, name) : "_");
+    if (key->has_unknown_index)
+        g_string_append(text, is_fortran ? "(:)" : "[]");
     path_spell(&key->path, tables, key->is_single, append_escaped, text, gaps);
 }
 
@@ -182,13 +185,16 @@ static void find_block_path(const Tables *tables, const Access *access, LabelKey
     key->is_single = root->size || access->typing == GLEIPNIR_AS_OBJECT;
     if (access->typing == GLEIPNIR_BY_POINTER) {
         int64_t distance = instruction->pointer_offset;
-        if (distance < 0 || !type_is_flexible(tables, pointee))
+        if (distance < 0 || instruction->pointer_stride || !type_is_flexible(tables, pointee))
             key->pointer_index = distance / size - (distance % size < 0);
         offset = key->pointer_offset = distance - (uint64_t)key->pointer_index * size;
-        key->is_single = !key->pointer_index;
+        key->has_unknown_index = instruction->pointer_stride != 0;
+        key->pointer_index *= !key->has_unknown_index;
+        key->is_single = !key->pointer_index && !key->has_unknown_index;
     }
     key->is_single &= tables->types.rows[pointee].kind != TYPE_ARRAY;
-    path_find(&key->path, tables, key->is_single ? pointee : root->type, offset, access->size);
+    path_find(&key->path, tables, key->is_single || key->has_unknown_index ? pointee : root->type,
+              offset, access->size);
 }
 
 static void find_variable_path(const Tables *tables, const Access *access, LabelKey *key)

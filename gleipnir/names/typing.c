@@ -58,25 +58,25 @@ static bool ends_in_bytes(const Tables *tables, uint32_t type, uint64_t offset, 
     return last && !last->member && is_bytes(tables, type_row(tables, last->type)->element);
 }
 
+/* An unknown index can be counted from the block's start only if the block is one such object, or a
+ * row of them. */
 static enum gleipnir_typing typing_by_pointer(const Tables *tables, const Instruction *instruction,
-                                              uint32_t pointee, uint64_t block_size,
-                                              uint64_t offset)
+                                              uint32_t pointee, const Variable *block,
+                                              uint64_t block_size, uint64_t offset)
 {
     uint64_t size = type_row(tables, pointee)->size;
     uint64_t stride = instruction->pointer_stride;
+    uint64_t distance = offset - instruction->pointer_offset;
     if (!stride)
         return GLEIPNIR_BY_POINTER;
-    /* The index is unknown, so the block must be one such object or a row of them. */
-    if ((offset - instruction->pointer_offset) % MIN(stride & -stride, size & -size))
+    bool may_be_row = !block->is_pool && !block->type && size > 1 && block_size % size == 0;
+    if (stride % size == 0)
+        return may_be_row && distance % size == 0 ? GLEIPNIR_AS_ARRAY : GLEIPNIR_BY_POINTER;
+    if (distance % MIN(stride & -stride, size & -size))
         return GLEIPNIR_UNTYPED;
-    bool steps_by_objects = stride % size == 0;
-    if (steps_by_objects)
-        return (offset - instruction->pointer_offset) % size ? GLEIPNIR_UNTYPED : GLEIPNIR_AS_ARRAY;
     if (block_size == size)
         return GLEIPNIR_AS_OBJECT;
-    if (type_is_flexible(tables, pointee))
-        return GLEIPNIR_UNTYPED; /* it may lie anywhere in the block */
-    return block_size % size ? GLEIPNIR_UNTYPED : GLEIPNIR_AS_ARRAY;
+    return may_be_row && !type_is_flexible(tables, pointee) ? GLEIPNIR_AS_ARRAY : GLEIPNIR_UNTYPED;
 }
 
 enum gleipnir_typing choose_typing(const Tables *tables, const Step *step, uint32_t variable,
@@ -99,5 +99,5 @@ enum gleipnir_typing choose_typing(const Tables *tables, const Step *step, uint3
     if (element && !ends_in_bytes(tables, layout, offset, step->size) &&
         !leads_through(tables, pointee, 0, 1, element))
         return GLEIPNIR_UNTYPED;
-    return typing_by_pointer(tables, instruction, pointee, block_size, offset);
+    return typing_by_pointer(tables, instruction, pointee, block, block_size, offset);
 }

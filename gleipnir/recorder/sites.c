@@ -14,6 +14,7 @@ typedef enum {
 typedef struct {
     uint32_t depth;
     bool is_loader;
+    bool is_pool;
     bool has_site;      /* else `site` is only the best so far */
     bool carries_block; /* every function so far returns the block as it got it */
     bool is_irregular;  /* a block's size has not fitted the type, which is then only a header */
@@ -107,6 +108,7 @@ CallerAnswer sites_extend_chain(Sites *sites, const CallerMessage *caller)
         (is_site || sites->depth || !chain.site || (use.innermost.line && !chain.source.line)))
         set_site(sites, &chain, use.site.line && !sites->depth ? use.site : use.innermost, &object,
                  caller->pc);
+    chain.is_pool |= info && !is_library && !is_users && !use.returns_block;
     chain.has_site |= is_site;
 
     /* A wrapper's caller may know the type, even if the wrapper was asked for as the site. */
@@ -179,6 +181,7 @@ static uint32_t add_variable(Sites *sites, const Chain *chain, Storage storage, 
     variable.name = chain->site;
     variable.storage = storage;
     variable.file = chain->source.file;
+    variable.is_pool = chain->is_pool;
     variable.line = chain->source.line;
     return program_add_variable_once(sites->program, &variable);
 }

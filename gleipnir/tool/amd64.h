@@ -63,6 +63,15 @@ Int amd64_offset_of_dwarf_register(UInt reg);
 UWord amd64_read_register(ThreadId tid, Int offset);
 void amd64_write_register(ThreadId tid, Int offset, UWord value);
 
+enum {
+    CACHE_LINE_BYTES = 64
+};
+
+static inline void amd64_prefetch_for_writing(Addr address)
+{
+    __asm__("prefetchw (%0)" : : "r"(address));
+}
+
 /* Returns the kernel's own result: a negative errno on failure. */
 Long amd64_syscall(Long number, UWord a, UWord b, UWord c, UWord d);
 

@@ -26,6 +26,16 @@ IRSB *WRAPPED(do_minimal_initial_iropt_BB)(IRSB *block);
 void WRAPPER(vgPlain_nuke_all_threads_except)(ThreadId survivor, Int reason);
 void WRAPPED(vgPlain_nuke_all_threads_except)(ThreadId survivor, Int reason);
 
+/* Decodes one instruction. The result is only passed on. */
+typedef struct {
+    UInt fields[4];
+} Decoding;
+typedef Decoding Decoder(IRSB *block, const UChar *code, Long offset, Addr pc, VexArch arch,
+                         const VexArchInfo *arch_info, const VexAbiInfo *abi, VexEndness order,
+                         Bool reports);
+Decoder WRAPPER(disInstr_AMD64);
+Decoder WRAPPED(disInstr_AMD64);
+
 /* VEX's check of its own IR. */
 void WRAPPER(sanityCheckIRSB)(void);
 

@@ -10,6 +10,7 @@
 #include "tool/allocators.h"
 #include "tool/amd64.h"
 #include "tool/anchors.h"
+#include "tool/chasing.h"
 #include "tool/core_private.h"
 #include "tool/description.h"
 #include "tool/landings.h"
@@ -45,17 +46,10 @@ static Bool anchors_were_added;
 
 IRSB *WRAPPER(do_minimal_initial_iropt_BB)(IRSB *block)
 {
-    block = WRAPPED(do_minimal_initial_iropt_BB)(block);
     anchors_were_added = True;
-    /* Past a conditional branch VEX would run both arms at once, and so instructions that the
-     * processor skips. It may still follow jumps and calls. */
-    for (Int i = 0; i < block->stmts_used; i++)
-        if (block->stmts[i]->tag == Ist_Exit && tracing_instruments())
-            vex_control.guest_chase = False;
-    /* A watched function must start a block. */
-    if (block->next->tag == Iex_Const && watch_at(block->next->Iex.Const.con->Ico.U64))
-        vex_control.guest_chase = False;
-    return anchor_block(block, tracing_instruments());
+    block = anchor_block(WRAPPED(do_minimal_initial_iropt_BB)(block), tracing_instruments());
+    chasing_steer(block, tracing_instruments());
+    return block;
 }
 
 static IRExpr *cursor_address(void)
@@ -358,7 +352,7 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
     (void)layout, (void)extents, (void)host, (void)guest_word, (void)host_word;
     tl_assert2(anchors_were_added, "Valgrind was built with link-time optimisation, "
                                    "which Gleipnir cannot hook into");
-    vex_control.guest_chase = VG_(clo_vex_control).guest_chase;
+    chasing_finish(in);
 
     IRSB *out = deepCopyIRSBExceptStmts(in);
     if (tracing_starts_at(closure->nraddr)) {

@@ -11,6 +11,8 @@ tool_sources = \
 	gleipnir/tool/callers.h \
 	gleipnir/tool/captures.c \
 	gleipnir/tool/captures.h \
+	gleipnir/tool/chasing.c \
+	gleipnir/tool/chasing.h \
 	gleipnir/tool/core.h \
 	gleipnir/tool/core_private.h \
 	gleipnir/tool/description.c \

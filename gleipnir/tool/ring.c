@@ -16,6 +16,10 @@ enum {
     SCRATCH_BYTES = 8 * 1024
 };
 
+enum {
+    STRIDE_BYTES = 2048
+};
+
 /* Shared memory is mapped over this. */
 static Ring ring_pages;
 Ring *const ring = &ring_pages;
@@ -84,10 +88,24 @@ static uint64_t *ring_cursor(void)
     return discarding ? &ring->parked_cursor : &ring->cursor;
 }
 
+static Addr segment_limit(void)
+{
+    return segment_start() + SEGMENT_BYTES - MAX_RECORD_BYTES;
+}
+
+/* The recorder's processor holds the ring's lines. Left to the stores, they come back one by one,
+ * which on some machines doubles the program's time; so a stride ahead they are claimed together.
+ */
 static void set_limit(void)
 {
-    ring->limit = discarding ? (Addr)scratch + SCRATCH_BYTES
-                             : segment_start() + SEGMENT_BYTES - MAX_RECORD_BYTES;
+    if (discarding) {
+        ring->limit = (Addr)scratch + SCRATCH_BYTES;
+        return;
+    }
+    Addr ahead = ring->cursor + STRIDE_BYTES;
+    ring->limit = VG_MIN(ahead, segment_limit());
+    for (UInt offset = 0; offset < STRIDE_BYTES; offset += CACHE_LINE_BYTES)
+        amd64_prefetch_for_writing(ahead + offset);
 }
 
 void ring_flush(void)
@@ -119,6 +137,8 @@ void ring_make_room(void)
     if (discarding) {
         ring->cursor = (Addr)scratch;
         discarded_bytes += SCRATCH_BYTES;
+    } else if (ring->cursor <= segment_limit()) {
+        set_limit();
     } else {
         amd64_syscall(__NR_getcpu, (UWord)&ring->tool_processor, 0, 0, 0);
         ring_flush();

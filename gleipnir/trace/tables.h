@@ -86,7 +86,7 @@ typedef struct {
     uint64_t address; /* static: its address; thread-local: its offset in the object's block */
     uint64_t size;    /* 0 for a local whose size is known only at run time */
     StringId root;
-    uint32_t unused; /* so that rows can be compared as bytes */
+    uint32_t is_pool; /* a block that its allocating function hands out in pieces */
 } Variable;
 
 enum {

@@ -25,10 +25,11 @@ static const Column types_columns[] = {COLUMN(Type, kind),         COLUMN(Type, 
                                        COLUMN(Type, first_member), COLUMN(Type, member_count)};
 static const Column members_columns[] = {COLUMN(Member, name), COLUMN(Member, type),
                                          COLUMN(Member, bit_offset), COLUMN(Member, bit_size)};
-static const Column variables_columns[] = {
-    COLUMN(Variable, name),    COLUMN(Variable, type), COLUMN(Variable, storage),
-    COLUMN(Variable, file),    COLUMN(Variable, line), COLUMN(Variable, object),
-    COLUMN(Variable, address), COLUMN(Variable, size), COLUMN(Variable, root)};
+static const Column variables_columns[] = {COLUMN(Variable, name),    COLUMN(Variable, type),
+                                           COLUMN(Variable, storage), COLUMN(Variable, file),
+                                           COLUMN(Variable, line),    COLUMN(Variable, object),
+                                           COLUMN(Variable, address), COLUMN(Variable, size),
+                                           COLUMN(Variable, root),    COLUMN(Variable, is_pool)};
 static const Column places_columns[] = {COLUMN(Place, variable),   COLUMN(Place, flags),
                                         COLUMN(Place, pc_start),   COLUMN(Place, pc_end),
                                         COLUMN(Place, base_slot),  COLUMN(Place, count_slot),

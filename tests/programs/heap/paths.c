@@ -162,7 +162,7 @@ static NOINLINE void *from_pool(size_t size)
 
 static NOINLINE void index_piece(const Particle *p, int i)
 {
-    PATH(p[i].y, "none|[3].y|[100]");
+    PATH(p[i].y, "none|[3].y|[].y|[100]");
 }
 
 /* The first piece is the whole block's address, and the block could hold an array of its type. */

@@ -1,0 +1,88 @@
+#include "tool/chasing.h"
+
+#include "tool/core_private.h"
+#include "tool/ir.h"
+#include "tool/watches.h"
+
+static Addr translation_start;
+static Bool is_speculating;
+
+/* Code that may never run must not be reported as unknown. */
+Decoding WRAPPER(disInstr_AMD64)(IRSB *block, const UChar *code, Long offset, Addr pc, VexArch arch,
+                                 const VexArchInfo *arch_info, const VexAbiInfo *abi,
+                                 VexEndness order, Bool reports)
+{
+    if (!translation_start)
+        translation_start = pc;
+    return WRAPPED(disInstr_AMD64)(block, code, offset, pc, arch, arch_info, abi, order,
+                                   reports && !is_speculating);
+}
+
+/* VEX only follows an instruction that has no side exit, so an empty one goes after the branch. */
+static IRStmt *filler(void)
+{
+    return IRStmt_IMark(0, 0, 0);
+}
+
+static Addr last_instruction(const IRSB *block, UInt *exits)
+{
+    *exits = 0;
+    for (Int i = block->stmts_used - 1; i >= 0; i--) {
+        *exits += block->stmts[i]->tag == Ist_Exit;
+        if (block->stmts[i]->tag == Ist_IMark)
+            return block->stmts[i]->Ist.IMark.addr;
+    }
+    return 0;
+}
+
+static void swap_arms(IRSB *block)
+{
+    IRStmt *exit = block->stmts[--block->stmts_used];
+    IRExpr *opposite = ir_assign(block, IRExpr_Unop(Iop_Not1, exit->Ist.Exit.guard));
+    addStmtToIRSB(block,
+                  IRStmt_Exit(opposite, Ijk_Boring, block->next->Iex.Const.con, block->offsIP));
+    block->next = IRExpr_Const(exit->Ist.Exit.dst);
+}
+
+/* Returns whether the block now ends in a way that VEX may follow. */
+static Bool follow_likelier_arm(IRSB *block, Addr pc)
+{
+    const IRStmt *exit = block->stmts[block->stmts_used - 1];
+    if (exit->tag != Ist_Exit || exit->Ist.Exit.jk != Ijk_Boring || block->jumpkind != Ijk_Boring)
+        return False;
+    /* A loop back to the start is left for VEX to unroll; `rep` and atomics go back to themselves.
+     */
+    Addr side = exit->Ist.Exit.dst->Ico.U64;
+    Addr ahead = block->next->Iex.Const.con->Ico.U64;
+    if (side == translation_start || ahead == translation_start || side == pc || ahead == pc)
+        return False;
+    /* Backward branches are mostly taken and forward ones not: either way, the lower address. */
+    if (side < ahead)
+        swap_arms(block);
+    addStmtToIRSB(block, filler());
+    is_speculating = True;
+    return True;
+}
+
+void chasing_steer(IRSB *block, Bool traced)
+{
+    if (block->next->tag != Iex_Const)
+        return;
+    UInt exits;
+    Addr pc = last_instruction(block, &exits);
+    if (traced && exits && (exits > 1 || !follow_likelier_arm(block, pc)))
+        vex_control.guest_chase = False;
+    /* A watched function must start a block. */
+    if (watch_at(block->next->Iex.Const.con->Ico.U64))
+        vex_control.guest_chase = False;
+}
+
+void chasing_finish(IRSB *translation)
+{
+    for (Int i = 0; i < translation->stmts_used; i++)
+        if (translation->stmts[i]->tag == Ist_IMark && !translation->stmts[i]->Ist.IMark.addr)
+            translation->stmts[i] = IRStmt_NoOp();
+    vex_control.guest_chase = VG_(clo_vex_control).guest_chase;
+    translation_start = 0;
+    is_speculating = False;
+}
