@@ -183,22 +183,46 @@ static const Region *range_at(const Regions *regions, uint64_t address)
     return range && range->start <= address ? range : NULL;
 }
 
-static void rename_block(Allocations *allocations, uint64_t address, StringId name)
+static const HeapBlock *unannounced_at(const Allocations *allocations, uint64_t address)
 {
-    const HeapBlock *unannounced =
-        allocations->unannounced ? block_index_find(allocations->unannounced, address, NULL) : NULL;
-    const HeapBlock *found = unannounced
-                                 ? unannounced
-                                 : block_index_find(allocations->sink->heap->blocks, address, NULL);
+    return allocations->unannounced ? block_index_find(allocations->unannounced, address, NULL)
+                                    : NULL;
+}
+
+static bool find_block(const Allocations *allocations, uint64_t address, BlockEvent *block)
+{
+    const HeapBlock *found = unannounced_at(allocations, address);
     if (!found)
-        return;
-    BlockEvent block = event_of(found, 0);
-    sites_rename(allocations->sites, block.variable, STORAGE_HEAP, name, &block);
+        found = block_index_find(allocations->sink->heap->blocks, address, NULL);
+    if (found)
+        *block = event_of(found, 0);
+    return found;
+}
+
+static void replace_block(Allocations *allocations, BlockEvent block)
+{
     block.is_quiet = true;
-    if (unannounced)
+    if (unannounced_at(allocations, block.address))
         hold_back(allocations, &block);
     else
         emit(allocations, block);
+}
+
+static void rename_block(Allocations *allocations, uint64_t address, StringId name)
+{
+    BlockEvent block;
+    if (!find_block(allocations, address, &block))
+        return;
+    sites_rename(allocations->sites, block.variable, STORAGE_HEAP, name, &block);
+    replace_block(allocations, block);
+}
+
+void allocations_type_array(Allocations *allocations, const ArrayMessage *array)
+{
+    BlockEvent block;
+    if (array->rank && find_block(allocations, array->block, &block) &&
+        sites_type_array(allocations->sites, array, &block))
+        replace_block(allocations, block);
 }
 
 static void name_range(Allocations *allocations, BlockOperation operation, const Region *range,

@@ -12,6 +12,7 @@ Allocations *allocations_new(Sink *sink, Sites *sites, Tables *tables, const Ope
 
 void allocations_note(Allocations *allocations, const AllocatorMessage *message);
 void allocations_name(Allocations *allocations, const NameMessage *message);
+void allocations_type_array(Allocations *allocations, const ArrayMessage *array);
 void allocations_unmap(Allocations *allocations, const RangeEvent *range);
 
 /* When tracing starts, `thread` announces the blocks that are new. */

@@ -139,7 +139,7 @@ static Outcome handle_message(Recorder *recorder, const Event *message)
         allocations_note(recorder->allocations, payload);
         return GO_ON;
     case MESSAGE_ARRAY:
-        sites_note_array(recorder->sites, payload);
+        allocations_type_array(recorder->allocations, payload);
         return GO_ON;
     case MESSAGE_NAME:
         allocations_name(recorder->allocations, payload);

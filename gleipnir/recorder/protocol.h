@@ -41,7 +41,7 @@ typedef enum {
     MESSAGE_TRACING_ON,    /* NumberEvent: the thread */
     MESSAGE_ASK_CALLER,    /* CallerMessage; answered in Answer.caller */
     MESSAGE_ALLOCATOR,     /* AllocatorMessage */
-    MESSAGE_ARRAY,         /* ArrayMessage, about the block of the next MESSAGE_ALLOCATOR */
+    MESSAGE_ARRAY,         /* ArrayMessage */
     MESSAGE_NAME,          /* NameMessage */
 } MessageKind;
 
@@ -159,6 +159,7 @@ typedef struct {
 /* The fastest dimension comes first. The rank is 0 if the bounds could not be read. */
 typedef struct {
     Word64 block;
+    uint32_t chain;
     uint32_t rank;
     Word64 lower_bounds[MAX_ARRAY_RANK];
     Word64 lengths[MAX_ARRAY_RANK];

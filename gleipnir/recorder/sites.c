@@ -31,18 +31,13 @@ struct Sites {
     uint32_t depth;
     GArray *chains;
     GArray *instance_counts; /* by the site's name */
-    ArrayMessage array;
 };
 
 Sites *sites_new(Program *program, Tables *tables, uint32_t depth)
 {
     Sites *sites = g_new(Sites, 1);
-    *sites = (Sites){program,
-                     tables,
-                     depth,
-                     g_array_new(FALSE, FALSE, sizeof(Chain)),
-                     g_array_new(FALSE, TRUE, sizeof(uint32_t)),
-                     {0}};
+    *sites = (Sites){program, tables, depth, g_array_new(FALSE, FALSE, sizeof(Chain)),
+                     g_array_new(FALSE, TRUE, sizeof(uint32_t))};
     g_array_append_vals(sites->chains, &(Chain){.carries_block = true}, 1);
     return sites;
 }
@@ -153,27 +148,26 @@ void sites_rename(Sites *sites, uint32_t model, Storage storage, StringId name, 
     count_instance(sites, block);
 }
 
-void sites_note_array(Sites *sites, const ArrayMessage *array)
+bool sites_type_array(Sites *sites, const ArrayMessage *array, BlockEvent *block)
 {
-    sites->array = *array;
-}
-
-/* 0 unless the bounds account for the block exactly. The slowest dimension is left open, so that
- * arrays that differ only in its length share their rows. */
-static uint32_t fortran_array_type(Sites *sites, uint32_t type, const BlockEvent *block)
-{
-    const ArrayMessage *array = &sites->array;
-    uint64_t size = sites->tables->types.rows[type].size;
+    Pointee element = g_array_index(sites->chains, Chain, array->chain).pointee;
+    uint64_t size = sites->tables->types.rows[element.type].size;
     for (uint32_t i = 0; i < array->rank; i++)
         if (__builtin_mul_overflow(size, array->lengths[i], &size))
-            return 0;
-    if (!array->rank || array->block != block->address || size != block->size)
-        return 0;
+            return false;
+    if (size != block->size)
+        return false;
+
+    Variable variable = sites->tables->variables.rows[block->variable];
+    variable.root = element.name;
+    variable.type = element.type;
+    /* The slowest dimension is left open, so that arrays that differ only there share rows. */
     for (uint32_t i = 0; i < array->rank; i++)
-        type = program_array_of(
-            sites->program, type, TYPE_FORTRAN | (i ? TYPE_HAS_INNER_DIMENSION : 0),
+        variable.type = program_array_of(
+            sites->program, variable.type, TYPE_FORTRAN | (i ? TYPE_HAS_INNER_DIMENSION : 0),
             (int64_t)array->lower_bounds[i], i + 1 < array->rank ? array->lengths[i] : 0);
-    return type;
+    block->variable = program_add_variable_once(sites->program, &variable);
+    return true;
 }
 
 static uint32_t add_variable(Sites *sites, const Chain *chain, Storage storage, Variable variable)
@@ -188,12 +182,7 @@ static uint32_t add_variable(Sites *sites, const Chain *chain, Storage storage, 
 
 static uint32_t variable_of(Sites *sites, Chain *chain, Storage storage, const BlockEvent *block)
 {
-    if (chain->descriptor_store) {
-        uint32_t type = fortran_array_type(sites, chain->pointee.type, block);
-        return add_variable(sites, chain, storage,
-                            (Variable){.type = type, .root = chain->pointee.name});
-    }
-    Fit fit = fit_of(sites->tables, chain, block->size);
+    Fit fit = chain->descriptor_store ? FITS_NOT : fit_of(sites->tables, chain, block->size);
     if (!chain->variables[fit]) {
         Variable variable = {0};
         if (fit != FITS_NOT)

@@ -14,8 +14,8 @@ CallerAnswer sites_extend_chain(Sites *sites, const CallerMessage *caller);
 /* The dynamic loader's own blocks are not reported. */
 bool sites_is_loader(const Sites *sites, uint32_t chain);
 
-/* Gives the bounds of the next block, which is a Fortran array. */
-void sites_note_array(Sites *sites, const ArrayMessage *array);
+/* Types a block as a Fortran array. Fails unless the bounds account for it exactly. */
+bool sites_type_array(Sites *sites, const ArrayMessage *array, BlockEvent *block);
 
 /* Sets the variable and instance of a new block. `name` replaces the site's, unless it is 0. */
 void sites_identify(Sites *sites, uint32_t chain, Storage storage, StringId name,

@@ -121,9 +121,9 @@ static void leave_allocator(UWord target, UWord result)
         action = ALLOCATOR_GAVE_CALLOC;
     else if (call->kind == WATCH_REALLOC || call->kind == WATCH_REALLOCARRAY)
         action = ALLOCATOR_GAVE_REALLOC;
-    if (call->caller.descriptor_store)
-        descriptor_expect(result);
     report(tid, action, result, call->size, call->caller.id);
+    if (call->caller.descriptor_store)
+        descriptor_expect(result, call->size, call->caller.id);
 }
 
 void allocator_add_entry_hook(IRSB *out, WatchKind kind)

@@ -20,12 +20,19 @@ typedef struct {
     } dimensions[];
 } Descriptor;
 
-static ArrayMessage *awaited;
+enum {
+    MAX_TRIES = 8
+};
+
+static ArrayMessage *message; /* in the ring, until it is settled */
+static ArrayMessage empty_message;
+static SizeT block_size;
 static const Descriptor *descriptor;
+static UInt tries;
 
 static void note_store(const Descriptor *address)
 {
-    if (awaited && address->data == awaited->block)
+    if (message && address->data == message->block)
         descriptor = address;
 }
 
@@ -34,13 +41,21 @@ void descriptor_add_store_hook(IRSB *out, IRExpr *address)
     addStmtToIRSB(out, IRStmt_Dirty(IR_CALL(note_store, mkIRExprVec_1(address))));
 }
 
-void descriptor_expect(Addr block)
+void descriptor_try_again(void)
 {
-    ArrayMessage *message = ring_begin_event(MESSAGE_ARRAY, sizeof *message);
-    *message = (ArrayMessage){.block = block};
+    message = ring_begin_event(MESSAGE_ARRAY, sizeof *message);
+    *message = empty_message;
     ring_end_event();
-    awaited = message;
+}
+
+void descriptor_expect(Addr block, SizeT size, UInt chain)
+{
+    message = NULL;
+    empty_message = (ArrayMessage){.block = block, .chain = chain};
+    block_size = size;
     descriptor = NULL;
+    tries = 0;
+    descriptor_try_again();
 }
 
 static Bool is_readable(SizeT size)
@@ -48,18 +63,25 @@ static Bool is_readable(SizeT size)
     return VG_(am_is_valid_for_client)((Addr)descriptor, size, VKI_PROT_READ);
 }
 
-void descriptor_settle(void)
+static Bool read_bounds(ArrayMessage *into)
 {
-    ArrayMessage *message = awaited;
-    awaited = NULL;
-    if (!message || !descriptor || !is_readable(sizeof *descriptor) ||
-        descriptor->data != message->block || descriptor->rank > MAX_ARRAY_RANK ||
+    if (!descriptor || !is_readable(sizeof *descriptor) || descriptor->data != into->block ||
+        descriptor->rank > MAX_ARRAY_RANK ||
         !is_readable(sizeof *descriptor + descriptor->rank * sizeof descriptor->dimensions[0]))
-        return;
-    message->rank = descriptor->rank;
+        return False;
+    SizeT size = descriptor->element_bytes;
     for (UInt i = 0; i < descriptor->rank; i++) {
-        message->lower_bounds[i] = descriptor->dimensions[i].lower_bound;
-        message->lengths[i] =
-            descriptor->dimensions[i].upper_bound - descriptor->dimensions[i].lower_bound + 1;
+        into->lower_bounds[i] = descriptor->dimensions[i].lower_bound;
+        into->lengths[i] = descriptor->dimensions[i].upper_bound - into->lower_bounds[i] + 1;
+        size *= into->lengths[i];
     }
+    into->rank = size == block_size ? descriptor->rank : 0;
+    return into->rank;
+}
+
+Bool descriptor_settle(void)
+{
+    ArrayMessage *settled = message;
+    message = NULL;
+    return settled && !read_bounds(settled) && ++tries < MAX_TRIES;
 }

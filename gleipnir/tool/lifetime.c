@@ -2,6 +2,7 @@
 
 #include "tool/allocators.h"
 #include "tool/core_private.h"
+#include "tool/descriptors.h"
 #include "tool/launch.h"
 #include "tool/options.h"
 #include "tool/ring.h"
@@ -52,6 +53,7 @@ void lifetime_end(void)
 static void before_fork(ThreadId tid)
 {
     (void)tid;
+    descriptor_settle();
     Int sockets[2];
     make_socket_pair(sockets);
     child_socket = sockets[0];

@@ -112,7 +112,7 @@ void ring_flush(void)
 {
     if (*ring_cursor() == segment_start())
         return;
-    descriptor_settle();
+    Bool awaits_descriptor = descriptor_settle();
     ring->lengths[ring->tool.segments % SEGMENT_COUNT] = *ring_cursor() - segment_start();
     ring->tool.segments++;
     if (ring->recorder.asleep) {
@@ -122,6 +122,8 @@ void ring_flush(void)
     wait_until_pending_at_most(SEGMENT_COUNT - 1);
     *ring_cursor() = segment_start();
     set_limit();
+    if (awaits_descriptor)
+        descriptor_try_again();
 }
 
 const Answer *ring_ask(void)

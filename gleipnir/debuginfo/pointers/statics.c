@@ -2,6 +2,7 @@
 
 #include "debuginfo/outline.h"
 #include "debuginfo/pointers/pointer-names.h"
+#include "debuginfo/unit-map.h"
 
 static DieRef defined_at(Outline *outline, uint64_t address)
 {
@@ -10,13 +11,33 @@ static DieRef defined_at(Outline *outline, uint64_t address)
     return definition ? definition->die : (DieRef){0};
 }
 
+typedef struct {
+    Reader *reader;
+    uint64_t address;
+    DieRef found;
+} Search;
+
+static bool try_place(DieRef place, void *context)
+{
+    Search *search = context;
+    Outline *outline = outline_of(search->reader, place.unit);
+    outline_expand(outline, place.offset);
+    search->found = defined_at(outline, search->address);
+    return search->found.unit;
+}
+
 static DieRef find_variable(const Routine *routine, const Symbol *symbol)
 {
-    Outline *outline = outline_of(routine->reader, routine->die.unit);
-    outline_expand(outline, routine->die.offset);
-    DieRef found = defined_at(outline, symbol->extent.start);
-    return found.unit || symbol->source_file ? found
-                                             : outline_find_declaration(outline, symbol->name);
+    Search search = {routine->reader, symbol->extent.start, {0}};
+    if (try_place(routine->die, &search))
+        return search.found;
+    if (!symbol->source_file)
+        return outline_find_declaration(outline_of(routine->reader, routine->die.unit),
+                                        symbol->name);
+    /* The optimiser may have passed another function's static in as a constant. */
+    unit_map_find_data(routine->reader->unit_map, STORAGE_STATIC, search.address, try_place,
+                       &search);
+    return search.found;
 }
 
 static View *read_view(const Routine *routine, const Symbol *symbol)
