@@ -72,7 +72,8 @@ static inline size_t binary_key(const gleipnir_access *access, const Object *pro
                                 const uint64_t *own_bytes)
 {
     size_t flags = access->variable ? 0 : IS_UNNAMED;
-    if (G_UNLIKELY(access->address - program->start < own_bytes[access->site])) {
+    if (G_UNLIKELY(access->address < program->end) &&
+        access->address - program->start < own_bytes[access->site]) {
         bool is_writable = (access->address - program->data_start < program->data_size) |
                            (access->address - program->bss_start < program->bss_size);
         flags |= is_writable ? IS_OWN | IS_WRITABLE : IS_OWN;

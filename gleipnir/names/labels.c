@@ -67,11 +67,16 @@ bool labels_trim(Labels *labels)
 
 void append_escaped(GString *text, const char *name)
 {
-    for (const guchar *at = (const guchar *)name; *at && text->len < MAX_NAME_BYTES; at++) {
-        if (*at <= ' ' || *at == '%' || *at == 0x7f)
-            g_string_append_printf(text, "%%%02X", *at);
+    for (const guchar *at = (const guchar *)name; *at && text->len < MAX_NAME_BYTES;) {
+        size_t plain = 0;
+        while (at[plain] > ' ' && at[plain] != '%' && at[plain] != 0x7f)
+            plain++;
+        if (plain)
+            g_string_append_len(text, (const char *)at,
+                                (gssize)MIN(plain, MAX_NAME_BYTES - text->len));
         else
-            g_string_append_c(text, (char)*at);
+            g_string_append_printf(text, "%%%02X", *at);
+        at += MAX(plain, 1);
     }
 }
 

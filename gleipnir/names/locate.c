@@ -93,7 +93,8 @@ static Extent place_extent(const Place *place, const Activation *activation, uin
     if (place->count_slot) {
         /* Fortran may put an automatic array on the heap. */
         if (base >= activation->frame->cfa ||
-            base + (activation->stack->is_growing ? MAX_STACK_GROWTH : 0) < activation->stack->start)
+            base + (activation->stack->is_growing ? MAX_STACK_GROWTH : 0) <
+                activation->stack->start)
             return (Extent){0};
         const CapturedValue *captured =
             stack_captured(activation->stack, activation->frame, function, place->count_slot);
@@ -191,7 +192,7 @@ static bool locate_in_range(const Regions *ranges, uint64_t address, Location *l
 
 static void locate_in_heap(Heap *heap, uint64_t address, Location *location)
 {
-    Extent gap = location->extent;
+    Extent gap = heap_gap_around(address);
     const HeapBlock *block = block_index_find(heap->blocks, address, &gap);
     if (block) {
         extent_narrow(&location->extent, address, block->start, block->start + block->size);
@@ -204,8 +205,9 @@ static void locate_in_heap(Heap *heap, uint64_t address, Location *location)
     } else if (heap->has_mappings && locate_in_range(heap->mappings, address, location)) {
         location->segment = 'M';
     } else {
+        location->unclaimed = location->extent;
         extent_narrow(&location->extent, address, gap.start, gap.end);
-        location->anchor = &heap->gap_anchor;
+        location->anchor = heap_gap_anchor(heap, address);
     }
 }
 

@@ -10,6 +10,7 @@ typedef struct {
     uint32_t variable;
     uint32_t instance;
     uint64_t block_size; /* 0 if it is in no block */
+    Extent unclaimed;    /* between blocks: where there is nothing else until the epoch changes */
     uint64_t origin; /* where the variable's first byte is, or would be if only a piece is here */
 
     /* The same step gets the same answer in the extent, which shifts along with the anchor. The

@@ -69,6 +69,9 @@ struct Replay {
     Process *process;
     Heap *heap;
     bool blocks_are_uncovered; /* no stack or named range lies in one */
+    Extent only_heap; /* where there are blocks and the space between them, and nothing else */
+    const HeapBlock
+        *last_block; /* found since the last event; the next access is often to it too */
     const Tables *tables;
     Locator *locator;
     bool with_instructions;
@@ -169,6 +172,8 @@ G_GNUC_NO_INLINE static uint64_t locate_anew(Replay *replay, Site *site, uint64_
 {
     const Step *step = &replay->tables->steps.rows[site->identity.step];
     Location location = locate(replay->locator, step, address);
+    if (location.segment == 'H' && location.unclaimed.end)
+        replay->only_heap = location.unclaimed;
     uint64_t start = address - MIN(address - location.extent.start, MAX_SITE_REACH);
     uint64_t end = address + MIN(location.extent.end - address, MAX_SITE_REACH);
     if (!location.variable)
@@ -188,15 +193,35 @@ G_GNUC_NO_INLINE static uint64_t locate_anew(Replay *replay, Site *site, uint64_
     return location.variable ? address - location.origin : 0;
 }
 
-/* The same, with a short cut for a step that goes from one heap block to the next. */
+static uint64_t settle_between_blocks(Replay *replay, Site *site, uint64_t address, Extent gap)
+{
+    extent_narrow(&gap, address, replay->only_heap.start, replay->only_heap.end);
+    site->identity.variable = site->identity.instance = site->identity.typing = 0;
+    site->keeps_typing = false;
+    site->anchor = heap_gap_anchor(replay->heap, address);
+    site->start = gap.start - *site->anchor;
+    site->span = gap.end - gap.start;
+    site->skipped = 0;
+    return 0;
+}
+
+/* The same, with short cuts for a step that stays in the heap. */
 static inline uint64_t refresh(Replay *replay, Site *site, uint64_t address)
 {
-    if (site->identity.segment != 'H' || !site->identity.variable || !replay->blocks_are_uncovered)
+    if (site->identity.segment != 'H' || !replay->blocks_are_uncovered)
         return locate_anew(replay, site, address);
-    const HeapBlock *block = block_index_find(replay->heap->blocks, address, NULL);
+    const HeapBlock *block = replay->last_block;
+    if (!block || address - block->start >= block->size) {
+        Extent gap = heap_gap_around(address);
+        block = replay->last_block = block_index_find(replay->heap->blocks, address, &gap);
+        if (!block && extent_holds(replay->only_heap, address))
+            return settle_between_blocks(replay, site, address, gap);
+    }
     if (!block || block->size > MAX_SITE_REACH)
         return locate_anew(replay, site, address);
     if (block->variable != site->identity.variable || !site->keeps_typing) {
+        site->keeps_typing =
+            typing_ignores_size(replay->tables, &replay->tables->steps.rows[site->identity.step]);
         site->identity.variable = block->variable;
         site->identity.typing =
             choose_typing(replay->tables, &replay->tables->steps.rows[site->identity.step],
@@ -214,6 +239,7 @@ static void follow_epoch(Replay *replay)
 {
     if (replay->heap->followed_epoch != replay->process->epoch) {
         heap_follow_epoch(replay->heap, replay->process);
+        replay->only_heap = (Extent){0};
         replay->blocks_are_uncovered =
             !replay->heap->has_named_ranges && !process_has_carved_stacks(replay->process);
     }
@@ -326,6 +352,7 @@ void replay_event(Replay *replay, const Event *event, Batch *batch)
         batch->count = run_route(replay, &route, cut->words, batch->accesses) - batch->accesses;
         replay->process->instructions += route.instruction_count;
     }
+    replay->last_block = NULL;
     if (event->kind == EVENT_BLOCK)
         heap_apply(replay->heap, replay->process, event_payload(event));
     else

@@ -137,8 +137,8 @@ static void add_new(Allocations *allocations, const AllocatorMessage *message,
                         .address = message->address,
                         .size = message->size,
                         .origin = message->address};
-    StringId name = GPOINTER_TO_UINT(
-        g_queue_pop_head(is_mapping ? &allocations->mapping_names : &allocations->block_names));
+    GQueue *names = is_mapping ? &allocations->mapping_names : &allocations->block_names;
+    StringId name = names->length ? GPOINTER_TO_UINT(g_queue_pop_head(names)) : 0;
     if (allocations->with_names)
         sites_identify(allocations->sites, message->chain,
                        is_mapping ? STORAGE_MAPPING : STORAGE_HEAP, name, &block);

@@ -81,17 +81,20 @@ static inline uint32_t rank_of(const Page *page, unsigned level, uint64_t addres
 
 static void count_from_line(Page *page, unsigned first_line, uint16_t change)
 {
-    /* All lines, so that the loop is a few vector operations. */
-    for (int16_t line = 0; line < LINES; line++)
-        page->before[line] += line >= (int16_t)first_line ? change : 0;
+    typedef int16_t Lanes __attribute__((vector_size(16), aligned(2), may_alias));
+    Lanes lines = {0, 1, 2, 3, 4, 5, 6, 7};
+    for (Lanes *counts = (Lanes *)page->before; counts < (Lanes *)(page->before + LINES);
+         counts++, lines += 8)
+        *counts += (lines >= (int16_t)first_line) & (int16_t)change;
     page->count += (int16_t)change;
 }
 
 static void remove_at(BlockIndex *index, unsigned level, Page *page, uint32_t position)
 {
     count_from_line(page, line_of(level, page->blocks[position].start), -1);
-    memmove(&page->blocks[position], &page->blocks[position + 1],
-            (page->count - position) * sizeof(HeapBlock));
+    if (position < page->count)
+        memmove(&page->blocks[position], &page->blocks[position + 1],
+                (page->count - position) * sizeof(HeapBlock));
     index->counts[level]--;
 }
 
@@ -100,7 +103,11 @@ static Page *page_with_room(BlockIndex *index, unsigned level, uint64_t address)
     Page *page = page_at(index, level, address);
     if (page && page->count < page->capacity)
         return page;
-    uint32_t capacity = page ? page->capacity + page->capacity / 2 : 4;
+    /* A heap that grows fills each page much like the one before. */
+    const Page *previous =
+        page ? NULL : page_at(index, level, address - (UINT64_C(1) << page_bits(level)));
+    uint32_t capacity =
+        page ? page->capacity + page->capacity / 2 : MAX(previous ? previous->count : 0, 4);
     Page *larger = g_malloc(sizeof(Page) + capacity * sizeof(HeapBlock));
     if (page)
         memcpy(larger, page, sizeof(Page) + page->count * sizeof(HeapBlock));
@@ -109,7 +116,7 @@ static Page *page_with_room(BlockIndex *index, unsigned level, uint64_t address)
     larger->capacity = capacity;
     uint64_t key = page_key(level, address);
     g_hash_table_insert(index->pages, GSIZE_TO_POINTER(key), larger);
-    index->recent[key % RECENT_PAGES].page = larger;
+    index->recent[key % RECENT_PAGES] = (RecentPage){key, larger};
     return larger;
 }
 
@@ -126,8 +133,9 @@ void block_index_add(BlockIndex *index, const HeapBlock *block)
     while (position < page->count && page->blocks[position].start - block->start < block->size)
         remove_at(index, level, page, position);
 
-    memmove(&page->blocks[position + 1], &page->blocks[position],
-            (page->count - position) * sizeof(HeapBlock));
+    if (position < page->count)
+        memmove(&page->blocks[position + 1], &page->blocks[position],
+                (page->count - position) * sizeof(HeapBlock));
     page->blocks[position] = *block;
     count_from_line(page, line_of(level, block->start), 1);
     index->counts[level]++;

@@ -17,12 +17,19 @@ void heap_free(Heap *heap)
     g_free(heap);
 }
 
+static void move_gap_anchors(Heap *heap, uint64_t start, uint64_t size)
+{
+    uint64_t count = MIN((start % GAP_BYTES + size) / GAP_BYTES + 1, GAP_ANCHORS);
+    for (uint64_t i = 0; i < count; i++)
+        *heap_gap_anchor(heap, start + i * GAP_BYTES) += HASH_MULTIPLIER;
+}
+
 /* Returns whether a mapping or named range went with it. */
 static bool add_block(Heap *heap, const BlockEvent *event)
 {
     block_index_add(heap->blocks, &(HeapBlock){event->address, event->size, event->operation,
                                                event->variable, event->instance});
-    heap->gap_anchor += HASH_MULTIPLIER;
+    move_gap_anchors(heap, event->address, event->size);
     *heap_anchor_of(heap, event->address) += HASH_MULTIPLIER;
 
     /* Then the mapping is one that the allocator made for itself. */
@@ -93,7 +100,7 @@ void heap_follow_epoch(Heap *heap, const Process *process)
 {
 
     heap->followed_epoch = process->epoch;
-    heap->gap_anchor += HASH_MULTIPLIER;
+    move_gap_anchors(heap, 0, INT64_MAX);
     for (size_t i = 0; i < BLOCK_ANCHORS; i++)
         heap->block_anchors[i] += HASH_MULTIPLIER;
 }

@@ -6,7 +6,9 @@
 #include "trace/process.h"
 
 enum {
-    BLOCK_ANCHORS = 4096
+    BLOCK_ANCHORS = 4096,
+    GAP_ANCHORS = 256,
+    GAP_BYTES = 4096 /* an anchor of the space between blocks serves this much */
 };
 
 typedef struct {
@@ -19,8 +21,8 @@ typedef struct {
 
     /* Anchors, as names/locate.h describes them. Mappings and named ranges use the process's epoch.
      */
-    uint64_t gap_anchor;
     uint64_t followed_epoch;
+    uint64_t gap_anchors[GAP_ANCHORS];
     uint64_t block_anchors[BLOCK_ANCHORS];
 } Heap;
 
@@ -41,6 +43,16 @@ void heap_follow_epoch(Heap *heap, const Process *process);
 static inline uint64_t *heap_anchor_of(Heap *heap, uint64_t block_start)
 {
     return &heap->block_anchors[block_start * HASH_MULTIPLIER >> 52];
+}
+
+static inline uint64_t *heap_gap_anchor(Heap *heap, uint64_t address)
+{
+    return &heap->gap_anchors[address / GAP_BYTES % GAP_ANCHORS];
+}
+
+static inline Extent heap_gap_around(uint64_t address)
+{
+    return (Extent){address & -GAP_BYTES, (address & -GAP_BYTES) + GAP_BYTES};
 }
 
 #endif
