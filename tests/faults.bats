@@ -33,6 +33,7 @@ check_fault() {
 
 @test "a division by zero" {
     check_fault FPE divide.S
+    check_fault FPE lone_divide.S
 }
 
 @test "ud2" {

@@ -5,7 +5,7 @@
 #include "cli/block_paths.h"
 
 enum {
-    COPIES = 8,
+    COPIES = 4,
     /* The low bits of a key. */
     IS_UNNAMED = 1,
     IS_OWN = 2,
@@ -90,7 +90,7 @@ void tally_add(Tally *tally, const gleipnir_access *accesses, size_t count)
     Object program = *note_new_sites(tally);
     const uint64_t *own_bytes = (const uint64_t *)tally->own_bytes->data;
     for (; count >= COPIES; count -= COPIES) {
-#pragma GCC unroll 8
+#pragma GCC unroll 4
         for (size_t copy = 0; copy < COPIES; copy++)
             tally->counters[binary_key(accesses++, &program, own_bytes)][copy]++;
     }

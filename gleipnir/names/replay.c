@@ -46,7 +46,9 @@ typedef struct {
     };
     uint16_t word;
     uint8_t action;
-    bool keeps_typing; /* for any other block of the same variable */
+    /* For another block of the same variable, the typing holds at the same offset, or at any. */
+    bool typing_holds_there : 1;
+    bool typing_holds_throughout : 1;
 } Site;
 
 /* An exit, ready to run. */
@@ -84,6 +86,8 @@ struct Replay {
 
 static const uint64_t never_changes;
 
+static void begin_epoch(Replay *replay);
+
 Replay *replay_new(Process *process, Heap *heap, VariableFinder finder, bool with_instructions)
 {
     Replay *replay = g_new0(Replay, 1);
@@ -91,7 +95,7 @@ Replay *replay_new(Process *process, Heap *heap, VariableFinder finder, bool wit
     replay->tables = process->tables;
     replay->locator = locator_new(process, heap, finder);
     replay->heap = heap;
-    replay->blocks_are_uncovered = !heap->has_named_ranges && !process_has_carved_stacks(process);
+    begin_epoch(replay);
     replay->with_instructions = with_instructions;
     replay->routes = g_array_new(FALSE, TRUE, sizeof(Route));
     replay->site_arrays = g_ptr_array_new_with_free_func(g_aligned_free);
@@ -109,7 +113,7 @@ void replay_free(Replay *replay)
 static bool has_site(const Replay *replay, const Step *step)
 {
     return step->kind != STEP_INSTRUCTION ||
-           (replay->with_instructions && !(step->flags & STEP_REPEATED));
+           (replay->with_instructions && !(step->flags & STEP_UNCOUNTED));
 }
 
 static Route route_of(const Replay *replay, const Exit *exit, Site *sites)
@@ -167,6 +171,19 @@ G_GNUC_NO_INLINE static void prepare_block(Replay *replay, ExitId taken)
         g_array_index(replay->routes, Route, id) = route_of(replay, &tables->exits.rows[id], sites);
 }
 
+/* Returns whether the typing holds for the rest of this block. */
+static bool type_site(const Replay *replay, Site *site, uint64_t block_size, uint64_t offset)
+{
+    Typing typing = {0};
+    if (block_size)
+        typing = choose_typing(replay->tables, &replay->tables->steps.rows[site->identity.step],
+                               site->identity.variable, block_size, offset);
+    site->identity.typing = typing.typing;
+    site->typing_holds_there = block_size && !typing.depends_on_size;
+    site->typing_holds_throughout = site->typing_holds_there && !typing.depends_on_offset;
+    return !typing.depends_on_offset;
+}
+
 /* Returns the address's offset in its variable. */
 G_GNUC_NO_INLINE static uint64_t locate_anew(Replay *replay, Site *site, uint64_t address)
 {
@@ -181,11 +198,10 @@ G_GNUC_NO_INLINE static uint64_t locate_anew(Replay *replay, Site *site, uint64_
     site->identity.variable = location.variable;
     site->identity.segment = location.segment;
     site->identity.instance = location.instance;
-    site->identity.typing = location.block_size
-                                ? choose_typing(replay->tables, step, location.variable,
-                                                location.block_size, address - location.origin)
-                                : GLEIPNIR_UNTYPED;
-    site->keeps_typing = typing_ignores_size(replay->tables, step);
+    if (!type_site(replay, site, location.block_size, address - location.origin)) {
+        start = address;
+        end = address + 1;
+    }
     site->anchor = location.anchor;
     site->start = start - *location.anchor;
     site->skipped = start - location.origin;
@@ -197,7 +213,7 @@ static uint64_t settle_between_blocks(Replay *replay, Site *site, uint64_t addre
 {
     extent_narrow(&gap, address, replay->only_heap.start, replay->only_heap.end);
     site->identity.variable = site->identity.instance = site->identity.typing = 0;
-    site->keeps_typing = false;
+    site->typing_holds_there = site->typing_holds_throughout = false;
     site->anchor = heap_gap_anchor(replay->heap, address);
     site->start = gap.start - *site->anchor;
     site->span = gap.end - gap.start;
@@ -219,30 +235,45 @@ static inline uint64_t refresh(Replay *replay, Site *site, uint64_t address)
     }
     if (!block || block->size > MAX_SITE_REACH)
         return locate_anew(replay, site, address);
-    if (block->variable != site->identity.variable || !site->keeps_typing) {
-        site->keeps_typing =
-            typing_ignores_size(replay->tables, &replay->tables->steps.rows[site->identity.step]);
+    uint64_t offset = address - block->start;
+    bool is_alike = block->variable == site->identity.variable;
+    bool holds_for_block = is_alike && site->typing_holds_throughout;
+    if (!holds_for_block &&
+        !(is_alike && site->typing_holds_there && site->span == 1 && site->skipped == offset)) {
         site->identity.variable = block->variable;
-        site->identity.typing =
-            choose_typing(replay->tables, &replay->tables->steps.rows[site->identity.step],
-                          block->variable, block->size, address - block->start);
+        holds_for_block = type_site(replay, site, block->size, offset);
     }
     site->identity.instance = block->instance;
     site->anchor = heap_anchor_of(replay->heap, block->start);
-    site->start = block->start - *site->anchor;
-    site->span = block->size;
-    site->skipped = 0;
-    return address - block->start;
+    site->skipped = holds_for_block ? 0 : offset;
+    site->start = block->start + site->skipped - *site->anchor;
+    site->span = holds_for_block ? block->size : 1;
+    return offset;
 }
 
-static void follow_epoch(Replay *replay)
+static gboolean note_if_in_block(void *stack, void *unused, void *replay)
 {
-    if (replay->heap->followed_epoch != replay->process->epoch) {
-        heap_follow_epoch(replay->heap, replay->process);
-        replay->only_heap = (Extent){0};
-        replay->blocks_are_uncovered =
-            !replay->heap->has_named_ranges && !process_has_carved_stacks(replay->process);
-    }
+    (void)unused;
+    Replay *self = replay;
+    self->blocks_are_uncovered =
+        !block_index_find(self->heap->blocks, ((const Stack *)stack)->end - 1, NULL);
+    return !self->blocks_are_uncovered;
+}
+
+G_GNUC_NO_INLINE static void begin_epoch(Replay *replay)
+{
+    heap_follow_epoch(replay->heap, replay->process);
+    replay->only_heap = (Extent){0};
+    replay->blocks_are_uncovered =
+        !replay->heap->has_named_ranges && !process_has_carved_stacks(replay->process);
+    if (replay->blocks_are_uncovered)
+        g_tree_foreach(replay->process->stacks, note_if_in_block, replay);
+}
+
+static inline void follow_epoch(Replay *replay)
+{
+    if (G_UNLIKELY(replay->heap->followed_epoch != replay->process->epoch))
+        begin_epoch(replay);
 }
 
 static inline void fill_access(Access *access, const Site *site, uint64_t address)
@@ -271,6 +302,7 @@ G_ALWAYS_INLINE static inline Access *run_slowly(Replay *replay, Site *site, uin
             process_call(process, value, site->instruction);
         else
             process_return(process, value);
+        follow_epoch(replay);
     } else if (site->action == DO_UNSEEN) {
         /* Of several moves between two accesses, undoing the first is enough. */
         if (replay->next_move == replay->moves || replay->next_move[-1].first_after != out)

@@ -29,6 +29,16 @@ static bool are_alike(const Tables *tables, uint32_t a, uint32_t b)
            (left->kind == TYPE_SCALAR || left->kind == TYPE_ARRAY || left->name == right->name);
 }
 
+/* Whether it is that type, or an array of it in any number of dimensions. */
+static bool is_row_of(const Tables *tables, uint32_t type, uint32_t element)
+{
+    for (unsigned depth = 0; depth < MAX_PATH_PARTS && type;
+         depth++, type = type_row(tables, type)->element)
+        if (are_alike(tables, type, element))
+            return true;
+    return false;
+}
+
 static bool is_bytes(const Tables *tables, uint32_t type)
 {
     return type_row(tables, type)->kind == TYPE_SCALAR && type_row(tables, type)->size == 1;
@@ -66,7 +76,9 @@ static enum gleipnir_typing typing_by_pointer(const Tables *tables, const Instru
 {
     uint64_t size = type_row(tables, pointee)->size;
     uint64_t stride = instruction->pointer_stride;
-    uint64_t distance = offset - instruction->pointer_offset;
+    /* A number's place in a row does not depend on its alignment. */
+    uint64_t distance =
+        type_row(tables, pointee)->kind == TYPE_SCALAR ? 0 : offset - instruction->pointer_offset;
     if (!stride)
         return GLEIPNIR_BY_POINTER;
     bool may_be_row = !block->is_pool && !block->type && size > 1 && block_size % size == 0;
@@ -79,25 +91,30 @@ static enum gleipnir_typing typing_by_pointer(const Tables *tables, const Instru
     return may_be_row && !type_is_flexible(tables, pointee) ? GLEIPNIR_AS_ARRAY : GLEIPNIR_UNTYPED;
 }
 
-enum gleipnir_typing choose_typing(const Tables *tables, const Step *step, uint32_t variable,
-                                   uint64_t block_size, uint64_t offset)
+Typing choose_typing(const Tables *tables, const Step *step, uint32_t variable, uint64_t block_size,
+                     uint64_t offset)
 {
     const Instruction *instruction = &tables->instructions.rows[step->instruction];
     const Variable *block = &tables->variables.rows[variable];
     uint32_t element = type_row(tables, block->type)->element;
     uint32_t pointee = type_row(tables, tables->variables.rows[instruction->pointer].type)->element;
     if (block->storage != STORAGE_HEAP && block->storage != STORAGE_MAPPING)
-        return GLEIPNIR_UNTYPED;
+        return (Typing){.typing = GLEIPNIR_UNTYPED};
     if (!type_row(tables, pointee)->size)
-        return element ? GLEIPNIR_BY_ALLOCATION : GLEIPNIR_UNTYPED;
+        return (Typing){.typing = element ? GLEIPNIR_BY_ALLOCATION : GLEIPNIR_UNTYPED};
+    if (element && (is_bytes(tables, pointee) || is_row_of(tables, element, pointee)))
+        return (Typing){.typing = GLEIPNIR_BY_ALLOCATION};
 
-    uint32_t layout = block->size ? element : block->type;
-    if (element &&
-        (is_bytes(tables, pointee) || leads_through(tables, layout, offset, step->size, pointee)))
-        return GLEIPNIR_BY_ALLOCATION;
     /* The pointer knows better if the block is raw bytes there, or only its base class was seen. */
-    if (element && !ends_in_bytes(tables, layout, offset, step->size) &&
+    bool has_layout = element && !is_bytes(tables, element);
+    uint32_t layout = block->size ? element : block->type;
+    if (has_layout && leads_through(tables, layout, offset, step->size, pointee))
+        return (Typing){GLEIPNIR_BY_ALLOCATION, .depends_on_offset = true};
+    if (has_layout && !ends_in_bytes(tables, layout, offset, step->size) &&
         !leads_through(tables, pointee, 0, 1, element))
-        return GLEIPNIR_UNTYPED;
-    return typing_by_pointer(tables, instruction, pointee, block, block_size, offset);
+        return (Typing){GLEIPNIR_UNTYPED, .depends_on_offset = true};
+    bool is_indexed = instruction->pointer_stride;
+    return (Typing){typing_by_pointer(tables, instruction, pointee, block, block_size, offset),
+                    has_layout || (is_indexed && type_row(tables, pointee)->kind != TYPE_SCALAR),
+                    is_indexed};
 }

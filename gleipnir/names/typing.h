@@ -7,14 +7,14 @@
 #include "gleipnir_reader.h"
 #include "trace/tables.h"
 
-enum gleipnir_typing choose_typing(const Tables *tables, const Step *step, uint32_t variable,
-                                   uint64_t block_size, uint64_t offset);
+typedef struct {
+    enum gleipnir_typing typing;
+    bool depends_on_offset;
+    bool depends_on_size; /* of the block */
+} Typing;
 
-/* Whether that choice would be the same for any block of the variable. */
-static inline bool typing_ignores_size(const Tables *tables, const Step *step)
-{
-    return !tables->instructions.rows[step->instruction].pointer_stride;
-}
+Typing choose_typing(const Tables *tables, const Step *step, uint32_t variable, uint64_t block_size,
+                     uint64_t offset);
 
 /* Whether it ends in an array that is meant to run past its end. */
 bool type_is_flexible(const Tables *tables, uint32_t type);

@@ -16,8 +16,8 @@ void input_close(Input *input);
 const char *input_name(const Input *input);
 
 /* Points at the bytes from the current offset on, and returns how many there are: at least `wanted`
- * unless the input ends or fails first. They last until the next peek or seek, and 64 readable bytes
- * follow them. Memory grows with the bytes that arrive, never with `wanted` alone. */
+ * unless the input ends or fails first. They last until the next peek or seek, and 64 readable
+ * bytes follow them. Memory grows with the bytes that arrive, never with `wanted` alone. */
 size_t input_peek(Input *input, size_t wanted, const uint8_t **bytes);
 
 /* Moves past bytes that a peek has shown. */

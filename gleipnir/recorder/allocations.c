@@ -293,13 +293,6 @@ void allocations_unmap(Allocations *allocations, const RangeEvent *range)
     forget_overlap(allocations, allocations->sink->heap->named_ranges, BLOCK_FORGET_RANGE, range);
 }
 
-static void announce(Allocations *allocations, const BlockIndex *index, uint32_t thread)
-{
-    g_autoptr(GArray) blocks = block_index_list(index);
-    for (unsigned i = 0; i < blocks->len; i++)
-        emit(allocations, event_of(&g_array_index(blocks, HeapBlock, i), thread));
-}
-
 void allocations_start_tracing(Allocations *allocations, uint32_t thread)
 {
     allocations->is_tracing = true;
@@ -307,7 +300,9 @@ void allocations_start_tracing(Allocations *allocations, uint32_t thread)
         emit(allocations, g_array_index(allocations->unreported, BlockEvent, i));
     g_array_set_size(allocations->unreported, 0);
     if (allocations->unannounced && block_index_count(allocations->unannounced)) {
-        announce(allocations, allocations->unannounced, thread);
+        g_autoptr(GArray) blocks = block_index_list(allocations->unannounced);
+        for (unsigned i = 0; i < blocks->len; i++)
+            emit(allocations, event_of(&g_array_index(blocks, HeapBlock, i), thread));
         g_clear_pointer(&allocations->unannounced, block_index_free);
     }
 }
@@ -317,8 +312,15 @@ void allocations_stop_tracing(Allocations *allocations)
     allocations->is_tracing = false;
 }
 
+static void announce_again(void *allocations, const BlockEvent *event)
+{
+    BlockEvent block = *event;
+    block.thread = 1;
+    emit(allocations, block);
+}
+
 void allocations_announce_inherited(Allocations *allocations)
 {
     g_array_set_size(allocations->unreported, 0);
-    announce(allocations, allocations->sink->heap->blocks, 1);
+    heap_describe(allocations->sink->heap, announce_again, allocations);
 }

@@ -2,20 +2,18 @@
 
 #include "gleipnir.h"
 
-#define NEW(prefix)                                                                                \
-    X(prefix "m", WATCH_MALLOC)                                                                    \
-    X(prefix "mRKSt9nothrow_t", WATCH_MALLOC)                                                      \
-    X(prefix "mSt11align_val_t", WATCH_MALLOC)                                                     \
-        X(prefix "mSt11align_val_tRKSt9nothrow_t", WATCH_MALLOC)
-#define DELETE(prefix)                                                                             \
-    X(prefix "Pv", WATCH_FREE)                                                                     \
-    X(prefix "Pvm", WATCH_FREE)                                                                    \
-    X(prefix "PvRKSt9nothrow_t", WATCH_FREE) X(prefix "PvSt11align_val_t", WATCH_FREE)             \
-        X(prefix "PvmSt11align_val_t", WATCH_FREE)                                                 \
-            X(prefix "PvSt11align_val_tRKSt9nothrow_t", WATCH_FREE)
+/* clang-format off */
+#define NEW(prefix) \
+    X(prefix "m", WATCH_MALLOC) X(prefix "mRKSt9nothrow_t", WATCH_MALLOC) \
+    X(prefix "mSt11align_val_t", WATCH_MALLOC) \
+    X(prefix "mSt11align_val_tRKSt9nothrow_t", WATCH_MALLOC)
+#define DELETE(prefix) \
+    X(prefix "Pv", WATCH_FREE) X(prefix "Pvm", WATCH_FREE) \
+    X(prefix "PvRKSt9nothrow_t", WATCH_FREE) X(prefix "PvSt11align_val_t", WATCH_FREE) \
+    X(prefix "PvmSt11align_val_t", WATCH_FREE) \
+    X(prefix "PvSt11align_val_tRKSt9nothrow_t", WATCH_FREE)
 #define FORTRAN(name, code) X("__gleipnir_MOD_gl_" name, WATCH_FORTRAN_MARKER + GL_CODE_##code)
 
-/* clang-format off */
 #define FOR_EACH_WATCHED_SYMBOL \
     X("malloc", WATCH_MALLOC) X("valloc", WATCH_MALLOC) X("pvalloc", WATCH_MALLOC) \
     X("calloc", WATCH_CALLOC) X("realloc", WATCH_REALLOC) X("reallocarray", WATCH_REALLOCARRAY) \

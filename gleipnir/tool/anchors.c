@@ -73,6 +73,10 @@ static Bool may_fault(const IRExpr *value, Shape shape)
 /* Returns whether the statement writes the stack pointer. */
 static Bool copy_statement(Walk *walk, IRStmt *statement, Shape shape)
 {
+    Bool is_fallible = statement->tag == Ist_WrTmp && may_fault(statement->Ist.WrTmp.data, shape);
+    /* Unlike a load, a division has no anchor before it yet. */
+    if (is_fallible && statement->Ist.WrTmp.data->tag != Iex_Load)
+        anchor_add(walk->out, &(Anchor){ANCHOR_KEEP, 0, True, ir_word(0), NULL});
     addStmtToIRSB(walk->out, statement);
     if (statement->tag == Ist_Put && statement->Ist.Put.offset == GUEST_OFFSET(RSP) &&
         typeOfIRExpr(walk->in->tyenv, statement->Ist.Put.data) == Ity_I64) {
@@ -85,7 +89,7 @@ static Bool copy_statement(Walk *walk, IRStmt *statement, Shape shape)
     IRExpr *result = IRExpr_RdTmp(statement->Ist.WrTmp.tmp);
     if (value->tag == Iex_Get && value->Iex.Get.offset == GUEST_OFFSET(RSP))
         walk->stack_pointer = values_sum(&walk->values, result);
-    if (may_fault(value, shape)) {
+    if (is_fallible) {
         if (typeOfIRExpr(walk->in->tyenv, value) == Ity_I128)
             result = ir_assign(walk->out, IRExpr_Unop(Iop_128to64, result));
         anchor_add(walk->out, &(Anchor){ANCHOR_KEEP, 0, value->tag != Iex_Load, result, NULL});
@@ -174,6 +178,8 @@ IRSB *anchor_block(IRSB *in, Bool traced)
         UInt entered = watch >= WATCH_FORTRAN_MARKER ? watch : 0;
         if (called || entered) {
             copy_statements(&walk, at, called ? at + 1 : end);
+            if (traced && called)
+                anchor_captures(walk.out, pc);
             return end_at_marker(walk.out, called | entered, pc + length);
         }
         copy_statements(&walk, at, traced ? at + 1 : end);

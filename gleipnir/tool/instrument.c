@@ -172,7 +172,7 @@ static void add_instruction(Builder *builder, Addr pc, UInt length)
     builder->repeats = decoded.repeats;
     builder->instruction_is_atomic = False;
     builder->first_step_of_instruction = description->size.step_count;
-    description_add_instruction(description, pc, length, is_later_round ? STEP_REPEATED : 0);
+    description_add_instruction(description, pc, length, is_later_round ? STEP_UNCOUNTED : 0);
 
     if (is_first && decoded.repeats)
         choose_round_at_run_time(builder);
@@ -248,10 +248,12 @@ static const UChar *temporaries_in_use(const IRSB *block)
 static void keep_value(Builder *builder, const Anchor *anchor, const UChar *is_used)
 {
     Bool is_division = anchor->size;
-    if (anchor->value->tag != Iex_RdTmp || (!is_division && is_used[anchor->value->Iex.RdTmp.tmp]))
+    Bool is_computed = anchor->value->tag == Iex_RdTmp;
+    if (!is_division && (!is_computed || is_used[anchor->value->Iex.RdTmp.tmp]))
         return;
     prepare_for_fault(builder);
-    ir_put(builder->out, SHADOW_OFFSET(SHADOW_DISCARDED_VALUE), anchor->value);
+    if (is_computed)
+        ir_put(builder->out, SHADOW_OFFSET(SHADOW_DISCARDED_VALUE), anchor->value);
 }
 
 static void add_side_exit(Builder *builder, IRStmt *exit)
@@ -270,7 +272,7 @@ static void add_statement(Builder *builder, IRStmt *statement, const UChar *is_u
         if (anchor.kind == ANCHOR_KEEP)
             keep_value(builder, &anchor, is_used);
         else if (anchor.kind == ANCHOR_MARKER) /* which counts as no instruction */
-            builder->description.size.step_count = builder->first_step_of_instruction;
+            builder->description.steps[builder->first_step_of_instruction].flags |= STEP_UNCOUNTED;
         else
             add_step(builder, &anchor);
         return;
@@ -295,7 +297,7 @@ static void assign_ids(Builder *builder)
     for (UInt i = 0; i < description->size.exit_count; i++)
         builder->ids[i]->Ico.U32 = first + i;
     if (builder->repeat_id_step) {
-        description->steps[0].flags |= STEP_REPEATED;
+        description->steps[0].flags |= STEP_UNCOUNTED;
         builder->repeat_id_step->Ico.U32 = description_send(description) - first;
     }
 }

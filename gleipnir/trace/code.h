@@ -39,8 +39,8 @@ enum {
     STEP_CALL = 2,    /* the store of a return address */
     STEP_RETURN = 4,  /* the load of one */
     STEP_ATOMIC = 8,
-    STEP_REPEATED = 16, /* a later round of a `rep` instruction: it counts as no instruction */
-    STEP_NEAR_SP = 32,  /* the address is the stack pointer plus a constant */
+    STEP_UNCOUNTED = 16, /* a marker, or a later round of a `rep` instruction */
+    STEP_NEAR_SP = 32,   /* the address is the stack pointer plus a constant */
 };
 
 typedef struct {
@@ -79,7 +79,7 @@ static inline uint32_t count_instructions(const Step *steps, uint32_t step_count
 {
     uint32_t count = 0;
     for (uint32_t i = 0; i < step_count; i++)
-        count += steps[i].kind == STEP_INSTRUCTION && !(steps[i].flags & STEP_REPEATED);
+        count += steps[i].kind == STEP_INSTRUCTION && !(steps[i].flags & STEP_UNCOUNTED);
     return count;
 }
 

@@ -108,14 +108,16 @@ void heap_follow_epoch(Heap *heap, const Process *process)
 static void describe_ranges(const Regions *regions, BlockOperation operation,
                             void (*visit)(void *, const BlockEvent *), void *context)
 {
-    for (const Region *range = regions_next(regions, 0); range;
-         range = regions_next(regions, range->end))
+    for (const Region *next = regions_next(regions, 0); next;) {
+        Region range = *next;
         visit(context, &(BlockEvent){.operation = operation,
-                                     .address = range->start,
-                                     .size = range->end - range->start,
-                                     .origin = range->origin,
-                                     .variable = range->variable,
-                                     .instance = range->instance});
+                                     .address = range.start,
+                                     .size = range.end - range.start,
+                                     .origin = range.origin,
+                                     .variable = range.variable,
+                                     .instance = range.instance});
+        next = regions_next(regions, range.end);
+    }
 }
 
 void heap_describe(const Heap *heap, void (*visit)(void *context, const BlockEvent *event),

@@ -32,7 +32,7 @@ void heap_free(Heap *heap);
 /* The process may be NULL. */
 void heap_apply(Heap *heap, Process *process, const BlockEvent *event);
 
-/* Calls `visit` with events that would rebuild the heap. */
+/* Calls `visit` with events that would rebuild the heap. It may apply them to this heap. */
 void heap_describe(const Heap *heap, void (*visit)(void *context, const BlockEvent *event),
                    void *context);
 

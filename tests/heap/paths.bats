@@ -60,3 +60,13 @@ check_fortran() {
 @test "Fortran, -O2" {
     check_fortran -O2
 }
+
+@test "a name does not depend on what the same instruction touched before" {
+    compile gcc -g -pthread heap/same_instruction.c
+    trace_with_status 0 ./program
+    awk '$3 == 4 && $6 ~ /^(get|length_of)$/ { print $5, $NF }' trace >actual
+    printf '%s\n' 'H any->length' 'H message->header.length' 'S local' 'H *counter' 'S local' \
+        'S numbers[1]' | diff - actual
+    assert_count 1 '^X MMAP [0-9a-f]+ 4096$' trace.[0-9]*
+    assert_count 1 ' M get M-0 ' trace.[0-9]*
+}
