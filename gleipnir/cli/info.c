@@ -141,13 +141,15 @@ static void set_coverage(json_t *facts, const Tally *tally, bool knows_program)
     set_count(facts, "heap_accesses", count_accesses(&heap));
     set_share(facts, "heap_in_blocks", heap.named, count_accesses(&heap));
     set_share(facts, "heap_typed", heap.typed, count_accesses(&heap));
+    set_ratio(facts, "percent_blocks_typed", 100 * heap.typed, heap.named);
     if (!knows_program)
         return;
     SegmentTally globals = tally_of_segment(tally, 'G');
-    set_count(facts, "own_global_accesses", globals.own.all);
-    set_share(facts, "own_globals_named", globals.own.named, globals.own.all);
-    set_count(facts, "own_writable_accesses", globals.writable.all);
-    set_share(facts, "own_writable_named", globals.writable.named, globals.writable.all);
+    /* What has no name outside .data and .bss is no variable: literals, jump tables, the GOT. */
+    uint64_t variables = globals.own.named + globals.writable.all - globals.writable.named;
+    set_count(facts, "own_global_accesses", variables);
+    set_share(facts, "own_globals_named", globals.own.named, variables);
+    set_count(facts, "own_literal_accesses", globals.own.all - variables);
 }
 
 static gboolean list_thread(void *thread, void *accesses, void *table)

@@ -46,9 +46,7 @@ typedef struct {
     };
     uint16_t word;
     uint8_t action;
-    /* For another block of the same variable, the typing holds at the same offset, or at any. */
-    bool typing_holds_there : 1;
-    bool typing_holds_throughout : 1;
+    bool keeps_typing; /* for any other block of the same variable */
 } Site;
 
 /* An exit, ready to run. */
@@ -67,6 +65,17 @@ typedef struct {
     uint32_t next_call; /* of the slot that a push overwrites */
 } Move;
 
+enum {
+    RECENT_TYPINGS = 1024
+};
+
+typedef struct {
+    uint32_t step;
+    uint32_t variable;
+    uint64_t offset;
+    Typing typing;
+} RecentTyping;
+
 struct Replay {
     Process *process;
     Heap *heap;
@@ -79,6 +88,7 @@ struct Replay {
     bool with_instructions;
     GArray *routes; /* by exit */
     GPtrArray *site_arrays;
+    RecentTyping typings[RECENT_TYPINGS];
     const Access *batch;
     Move *next_move;
     Move moves[BATCH_CAPACITY + 1];
@@ -172,16 +182,23 @@ G_GNUC_NO_INLINE static void prepare_block(Replay *replay, ExitId taken)
 }
 
 /* Returns whether the typing holds for the rest of this block. */
-static bool type_site(const Replay *replay, Site *site, uint64_t block_size, uint64_t offset)
+static bool type_site(Replay *replay, Site *site, uint64_t block_size, uint64_t offset)
 {
-    Typing typing = {0};
-    if (block_size)
-        typing = choose_typing(replay->tables, &replay->tables->steps.rows[site->identity.step],
-                               site->identity.variable, block_size, offset);
-    site->identity.typing = typing.typing;
-    site->typing_holds_there = block_size && !typing.depends_on_size;
-    site->typing_holds_throughout = site->typing_holds_there && !typing.depends_on_offset;
-    return !typing.depends_on_offset;
+    uint32_t step = site->identity.step;
+    uint32_t variable = site->identity.variable;
+    if (!block_size) {
+        site->identity.typing = site->keeps_typing = 0;
+        return true;
+    }
+    RecentTyping *recent = &replay->typings[(step * 17UL + variable + offset) % RECENT_TYPINGS];
+    if (recent->step != step || recent->variable != variable || recent->offset != offset ||
+        recent->typing.depends_on_size)
+        *recent = (RecentTyping){step, variable, offset,
+                                 choose_typing(replay->tables, &replay->tables->steps.rows[step],
+                                               variable, block_size, offset)};
+    site->identity.typing = recent->typing.typing;
+    site->keeps_typing = !recent->typing.depends_on_size && !recent->typing.depends_on_offset;
+    return !recent->typing.depends_on_offset;
 }
 
 /* Returns the address's offset in its variable. */
@@ -213,7 +230,7 @@ static uint64_t settle_between_blocks(Replay *replay, Site *site, uint64_t addre
 {
     extent_narrow(&gap, address, replay->only_heap.start, replay->only_heap.end);
     site->identity.variable = site->identity.instance = site->identity.typing = 0;
-    site->typing_holds_there = site->typing_holds_throughout = false;
+    site->keeps_typing = false;
     site->anchor = heap_gap_anchor(replay->heap, address);
     site->start = gap.start - *site->anchor;
     site->span = gap.end - gap.start;
@@ -236,10 +253,8 @@ static inline uint64_t refresh(Replay *replay, Site *site, uint64_t address)
     if (!block || block->size > MAX_SITE_REACH)
         return locate_anew(replay, site, address);
     uint64_t offset = address - block->start;
-    bool is_alike = block->variable == site->identity.variable;
-    bool holds_for_block = is_alike && site->typing_holds_throughout;
-    if (!holds_for_block &&
-        !(is_alike && site->typing_holds_there && site->span == 1 && site->skipped == offset)) {
+    bool holds_for_block = block->variable == site->identity.variable && site->keeps_typing;
+    if (!holds_for_block) {
         site->identity.variable = block->variable;
         holds_for_block = type_site(replay, site, block->size, offset);
     }

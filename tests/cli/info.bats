@@ -77,8 +77,7 @@ int main(void)
 END
     compile gcc -g own.c
     expect_status 0 info --format=json -- ./program
-    assert_equal "$(fact '["own_global_accesses"]')" 9
+    assert_equal "$(fact '["own_global_accesses"]')" 8
     assert_equal "$(fact '["own_globals_named"]')" 8
-    assert_equal "$(fact '["own_writable_accesses"]')" 7
-    assert_equal "$(fact '["own_writable_named"]')" 7
+    assert_equal "$(fact '["own_literal_accesses"]')" 1
 }
