@@ -8,6 +8,8 @@ enum {
     SOCK_CLOEXEC = 02000000
 };
 
+#define LIBRARY_PATH "LD_LIBRARY_PATH="
+
 __attribute__((noreturn)) static void fail(const HChar *path, Long error)
 {
     VG_(fmsg)("Gleipnir cannot start %s: %s.\n", path, VG_(strerror)(-error));
@@ -28,9 +30,12 @@ void make_socket_pair(Int sockets[2])
 static void become_recorder(const HChar *path, Int socket, Int errors)
 {
     const HChar *arguments[] = {path, PROTOCOL_VERSION, NULL};
-    /* The program's LD_PRELOAD and LD_LIBRARY_PATH are not meant for us. GLib's own allocator has
-     * locks that a fork could leave held. */
-    const HChar *environment[] = {"G_SLICE=always-malloc", NULL};
+    /* Of the program's environment, only the library path can be meant for us. GLib's own allocator
+     * has locks that a fork could leave held. */
+    const HChar *environment[] = {"G_SLICE=always-malloc", NULL, NULL};
+    for (HChar **entry = VG_(client_envp); *entry; entry++)
+        if (VG_STREQN(sizeof LIBRARY_PATH - 1, *entry, LIBRARY_PATH))
+            environment[1] = *entry;
     amd64_syscall(__NR_setsid, 0, 0, 0, 0);
     VG_(dup2)(socket, 0);
     Long error = amd64_syscall(__NR_execve, (UWord)path, (UWord)arguments, (UWord)environment, 0);

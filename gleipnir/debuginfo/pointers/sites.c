@@ -34,16 +34,20 @@ bool sites_is_library(Reader *reader, const Die *function)
 
 static bool is_wrapper(Reader *reader, const Die *function)
 {
-    if (!layout_is_void_pointer(layout_of_entry(reader, function)))
-        return false;
+    bool gives_block = layout_is_void_pointer(layout_of_entry(reader, function));
+    bool takes_size = false;
     /* A copy may leave out parameters. */
     g_auto(Die) origin = die_open(die_value(function, DW_AT_abstract_origin).target);
     for (g_auto(Die) child = die_first_child(origin.handle ? &origin : function); child.handle;
-         die_advance(&child))
-        if (child.tag == DW_TAG_formal_parameter &&
-            layout_of_entry(reader, &child)->kind == LAYOUT_INTEGER)
-            return true;
-    return false;
+         die_advance(&child)) {
+        if (child.tag != DW_TAG_formal_parameter)
+            continue;
+        Layout *parameter = layout_of_entry(reader, &child);
+        takes_size |= parameter->kind == LAYOUT_INTEGER;
+        gives_block |=
+            parameter->kind == LAYOUT_POINTER && layout_is_void_pointer(layout_target(parameter));
+    }
+    return gives_block && takes_size;
 }
 
 static bool has_code_at(const Die *scope, uint64_t pc)
