@@ -29,7 +29,6 @@ struct Packer {
     Process *process;
     const Tables *tables;
     GArray *routes; /* by exit */
-    GPtrArray *allocations;
     uint64_t generation; /* changes when variables may have appeared at new addresses */
     ExitId previous_exit;
     uint64_t previous_words[2];
@@ -43,18 +42,10 @@ Packer *packer_new(Process *process, VariableFinder finder)
     packer->process = process;
     packer->tables = process->tables;
     packer->routes = g_array_new(FALSE, TRUE, sizeof(Route));
-    packer->allocations = g_ptr_array_new_with_free_func(g_free);
     packer->generation = 1;
     packer->map.process = process;
     packer->map.finder = finder;
     return packer;
-}
-
-void packer_free(Packer *packer)
-{
-    g_array_unref(packer->routes);
-    g_ptr_array_unref(packer->allocations);
-    g_free(packer);
 }
 
 static const Block *block_of(const Packer *packer, ExitId exit)
@@ -72,7 +63,6 @@ static void make_routes(Packer *packer, const Block *block)
     uint32_t word_count = exits[block->exit_count - 1].word_count;
     Slot *slots = g_malloc0(word_count * sizeof(Slot) + move_count * sizeof(Step) + 1);
     Step *moves = (Step *)(slots + word_count);
-    g_ptr_array_add(packer->allocations, slots);
 
     for (uint32_t i = 0, next = 0; i < block->step_count; i++)
         if (step_moves_stack(&steps[i]))

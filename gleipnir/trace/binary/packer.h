@@ -15,8 +15,8 @@ typedef struct {
     uint8_t *residuals;
 } PackedCursors;
 
+/* Lasts until the process ends, like the recorder that uses it. */
 Packer *packer_new(Process *process, VariableFinder finder);
-void packer_free(Packer *packer);
 
 /* Packs the records up to the next event or `end`, or until the process has run `until`
  * instructions. Returns where it stopped. No part grows by more than the input and 8 bytes. */
