@@ -28,7 +28,7 @@ typedef struct {
 struct Packer {
     Process *process;
     const Tables *tables;
-    GArray *routes; /* by exit */
+    GArray *routes;      /* by exit */
     uint64_t generation; /* changes when variables may have appeared at new addresses */
     ExitId previous_exit;
     uint64_t previous_words[2];
