@@ -6,15 +6,19 @@ EXTRA_DIST += \
 	bench/machine.py \
 	bench/main.py \
 	bench/measure.py \
+	bench/programs/bank.c \
 	bench/programs/live_blocks.c \
 	bench/programs/matmul.c \
 	bench/programs/mergesort.c \
+	bench/programs/short_processes.sh \
+	bench/programs/sparse.c \
 	bench/programs/stencil.c \
 	bench/programs/toggle.c \
 	bench/programs/trace_briefly.c \
 	bench/programs/tree.c \
 	bench/programs/workload.h \
 	bench/suite_binary.py \
+	bench/suite_processes.py \
 	bench/suite_text.py \
 	bench/table.py \
 	bench/testbed.py \

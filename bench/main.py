@@ -12,6 +12,7 @@ from pathlib import Path
 
 import machine
 import suite_binary
+import suite_processes
 import suite_text
 from measure import BenchError
 from table import Row, print_results
@@ -21,6 +22,7 @@ from workloads import WORKLOADS
 SUITES = {
     "text": suite_text.ROWS,
     "binary": suite_binary.ROWS,
+    "processes": suite_processes.ROWS,
 }
 
 

@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from measure import BenchError, Command, Run, run
 from table import Result, Row, Target
@@ -34,7 +35,7 @@ def record(bed: Testbed) -> Iterator[Result]:
     Large sizes, here and below. The target is for the geometric mean.
     """
     for workload in bed.workloads:
-        yield _time_recording(bed, workload)
+        yield time_recording(bed, workload)
 
 
 def drmemtrace(bed: Testbed) -> Iterator[Result]:
@@ -55,7 +56,7 @@ def drmemtrace(bed: Testbed) -> Iterator[Result]:
 def size(bed: Testbed) -> Iterator[Result]:
     """Bytes of the whole file, beside its number of data accesses."""
     for workload in bed.workloads:
-        extent = _extent(bed, workload)
+        extent = extent_of(bed, workload)
         yield Result(
             workload.name, extent.size / MEGA, extent.accesses / MEGA,
             bound=REGULAR_BYTES_PER_ACCESS if workload.is_regular else None)
@@ -69,7 +70,7 @@ def read(bed: Testbed) -> Iterator[Result]:
 
 def record_blocks(bed: Testbed) -> Iterator[Result]:
     """gleipnir record with 10 million live blocks, beside --tool=none."""
-    yield _time_recording(bed, LIVE_BLOCKS)
+    yield time_recording(bed, LIVE_BLOCKS)
 
 
 def read_blocks(bed: Testbed) -> Iterator[Result]:
@@ -83,7 +84,7 @@ def seek(bed: Testbed) -> Iterator[Result]:
     The trace is of the first workload chosen, made longer.
     """
     workload = bed.workloads[0]
-    scale = 1.05 * LONG_INSTRUCTIONS / _extent(bed, workload).instructions
+    scale = 1.05 * LONG_INSTRUCTIONS / extent_of(bed, workload).instructions
     program = workload.command(bed.scratch,
                                math.ceil(workload.large_size * scale))
     with bed.temporary_file() as trace:
@@ -135,9 +136,9 @@ ROWS = (
 )
 
 
-def _time_recording(bed: Testbed, workload: Workload) -> Result:
+def time_recording(bed: Testbed, workload: Workload) -> Result:
     program = _large(bed, workload)
-    accesses = _extent(bed, workload).accesses
+    accesses = extent_of(bed, workload).accesses
     ours, peer = bed.best_seconds(lambda: _record(bed, program),
                                   lambda: bed.peer("none", program))
     return Result(workload.name, ours, peer,
@@ -146,7 +147,7 @@ def _time_recording(bed: Testbed, workload: Workload) -> Result:
 
 def _time_reading(bed: Testbed, workload: Workload) -> Result:
     program = _large(bed, workload)
-    accesses = _extent(bed, workload).accesses
+    accesses = extent_of(bed, workload).accesses
     with bed.temporary_file() as trace:
         def record_afresh() -> Run:
             trace.unlink(missing_ok=True)
@@ -198,20 +199,25 @@ def _drmemtrace(bed: Testbed, program: Command, compression: str) -> Run:
 
 
 @functools.cache
-def _extent(bed: Testbed, workload: Workload) -> Extent:
+def extent_of(bed: Testbed, workload: Workload) -> Extent:
     with bed.temporary_file() as trace:
         bed.record(_large(bed, workload), trace)
         return _measure_trace(bed, trace)
 
 
-def _measure_trace(bed: Testbed, trace: Path) -> Extent:
-    """Refuses a run that was quick because it left work undone."""
+def trace_facts(bed: Testbed, trace: Path) -> Any:
+    """What gleipnir info says of a trace, which must be whole."""
     info = subprocess.run(
         bed.command("info", "--format=json", str(trace)).argv,
         capture_output=True, text=True)
     if info.returncode:
         raise BenchError(info.stderr.rstrip())
-    facts = json.loads(info.stdout)
+    return json.loads(info.stdout)
+
+
+def _measure_trace(bed: Testbed, trace: Path) -> Extent:
+    """Refuses a run that was quick because it left work undone."""
+    facts = trace_facts(bed, trace)
     if facts["accesses"] < LEAST_ACCESSES:
         raise BenchError(f"the trace has only {facts['accesses']:,} accesses")
     return Extent(facts["accesses"], facts["instructions"], facts["bytes"])

@@ -3,7 +3,7 @@
 import contextlib
 import shlex
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from measure import BenchError, Command, Run, run
@@ -18,7 +18,12 @@ class Testbed:
     workloads: Sequence[Workload]
     repetitions: int
     drrun: Path | None
+    outer_launcher: Sequence[str] = ()
     _native_checksums: dict[str, int] = field(default_factory=dict)
+
+    def under(self, *launcher: str) -> "Testbed":
+        """The same, with every checked run started through a launcher."""
+        return replace(self, outer_launcher=launcher)
 
     def peer(self, tool: str, program: Command, *options: str) -> Run:
         """Runs a program under one of Valgrind's own tools."""
@@ -30,9 +35,10 @@ class Testbed:
             f"--gleipnir-out-file={trace}", *options,
             VALGRIND_LIB=str(self.build_dir / "libexec" / "gleipnir"))
 
-    def record(self, program: Command, trace: Path) -> Run:
+    def record(self, program: Command, trace: Path, *options: str) -> Run:
         return self.checked(program, *self.command(
-            "record", "--command-line-only=yes", "-o", str(trace), "--").argv)
+            "record", "--command-line-only=yes", "-o", str(trace), *options,
+            "--").argv)
 
     def command(self, *arguments: str) -> Command:
         """The gleipnir command."""
@@ -43,7 +49,7 @@ class Testbed:
         key = repr(program)
         if key not in self._native_checksums:
             self._native_checksums[key] = run(program).output_checksum
-        command = program.under(*launcher, **env)
+        command = program.under(*self.outer_launcher, *launcher, **env)
         result = run(command)
         if result.output_checksum != self._native_checksums[key]:
             raise BenchError(f"wrong output from {shlex.join(command.argv)}")

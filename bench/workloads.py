@@ -35,10 +35,10 @@ def compiled(folder: Path, name: str, *flags: str) -> Path:
     return binary
 
 
-def own(name: str, optimisation: str) -> Recipe:
+def own(name: str, *flags: str) -> Recipe:
     """One of programs/, which takes the size as its argument."""
     def command(folder: Path, size: int) -> Command:
-        return Command([str(compiled(folder, name, optimisation)), str(size)])
+        return Command([str(compiled(folder, name, *flags)), str(size)])
     return command
 
 
@@ -70,6 +70,11 @@ WORKLOADS = (
     Workload("mergesort", own("mergesort", "-O0"), 2_000, 60_000, 500_000),
     Workload("gzip", GZIP, 200, 6_500, 50_000),
     Workload("sqlite3", SQLITE, 40, 1_600, 13_000),
+)
+
+THREADED = (
+    Workload("pthreads", own("bank", "-O2", "-pthread"), 0, 0, 4_000_000),
+    Workload("OpenMP", own("sparse", "-O2", "-fopenmp"), 0, 0, 150),
 )
 
 # Not among the others, since its footprint grows with its size.
