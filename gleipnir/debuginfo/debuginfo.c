@@ -13,12 +13,20 @@
 #include "debuginfo/pointers/allocations.h"
 #include "debuginfo/pointers/uses.h"
 
+/* A stretch of code in one function, in link-time addresses. */
+typedef struct {
+    Extent extent;
+    uint32_t function;
+    bool needs_dwarf;
+} Stretch;
+
 struct DebugInfo {
     DebugOptions options;
     Notices notices;
     ElfFile *file;
     ElfFile *separate_file;
     bool sought_separate_file;
+    bool has_dwarf;
     uint32_t object;
     Object layout;
     /* Each of these is set up on first use. */
@@ -28,6 +36,7 @@ struct DebugInfo {
     GHashTable *copies;
     Reader reader;
     bool reader_crashed;
+    Stretch latest; /* instructions come in runs */
 };
 
 /* One lookup, in link-time addresses. */
@@ -143,15 +152,19 @@ static bool holds_dwarf(const ElfFile *file)
 /* The file to take symbols and DWARF from. */
 static const ElfFile *debug_file_of(DebugInfo *info)
 {
-    if (!info->sought_separate_file && !holds_dwarf(info->file))
-        info->separate_file = debug_files_open_separate(info->file);
-    info->sought_separate_file = true;
+    if (!info->sought_separate_file) {
+        info->sought_separate_file = true;
+        if (!holds_dwarf(info->file))
+            info->separate_file = debug_files_open_separate(info->file);
+        info->has_dwarf = holds_dwarf(info->separate_file ? info->separate_file : info->file);
+    }
     return info->separate_file ? info->separate_file : info->file;
 }
 
 bool debuginfo_has_dwarf(DebugInfo *info)
 {
-    return holds_dwarf(debug_file_of(info));
+    debug_file_of(info);
+    return info->has_dwarf;
 }
 
 bool debuginfo_explained_debug_file(const DebugInfo *info)
@@ -242,11 +255,27 @@ static void answer_function(Query *query, Reader *reader)
     query->row = functions_find(&query->info->functions, reader, query->address, &query->extent);
 }
 
+static bool code_needs_dwarf(DebugInfo *info, uint64_t address)
+{
+    return extent_holds(info->latest.extent, address)
+               ? info->latest.needs_dwarf
+               : functions_need_dwarf(functions_of(info), address);
+}
+
 uint32_t debuginfo_function_at(DebugInfo *info, uint64_t pc, Extent *extent)
 {
-    Query query = {info, answer_function, .address = pc - info->layout.bias};
-    return look_up(query, functions_need_dwarf(functions_of(info), query.address),
-                   (Extent){info->layout.start, info->layout.end}, info->layout.bias, extent);
+    uint64_t bias = info->layout.bias;
+    Query query = {info, answer_function, .address = pc - bias};
+    if (!extent_holds(info->latest.extent, query.address)) {
+        Extent bounds = {info->layout.start, info->layout.end};
+        Stretch found = {.needs_dwarf = code_needs_dwarf(info, query.address)};
+        found.function = look_up(query, found.needs_dwarf, bounds, bias, &found.extent);
+        found.extent = extent_shift(found.extent, -bias);
+        info->latest = found;
+    }
+    if (extent)
+        *extent = extent_shift(info->latest.extent, bias);
+    return info->latest.function;
 }
 
 static void answer_variable(Query *query, Reader *reader)
@@ -284,7 +313,7 @@ uint32_t debuginfo_thread_variable_at(DebugInfo *info, uint64_t offset, uint64_t
 static Query ask_about_code(DebugInfo *info, void (*answer)(Query *, Reader *), uint64_t pc)
 {
     Query query = {info, answer, .address = pc - info->layout.bias};
-    run(&query, functions_need_dwarf(functions_of(info), query.address));
+    run(&query, code_needs_dwarf(info, query.address));
     return query;
 }
 
@@ -342,6 +371,17 @@ static void answer_pointer(Query *query, Reader *reader)
 PointerUse debuginfo_pointer_at(DebugInfo *info, uint64_t pc)
 {
     return ask_about_code(info, answer_pointer, pc).pointer;
+}
+
+static void prepare_pointers(Query *query, Reader *reader)
+{
+    if (reader)
+        uses_prepare(with_data_symbols(query->info, reader), query->address);
+}
+
+void debuginfo_prepare_pointers(DebugInfo *info, uint64_t pc)
+{
+    ask_about_code(info, prepare_pointers, pc);
 }
 
 static void answer_allocation(Query *query, Reader *reader)

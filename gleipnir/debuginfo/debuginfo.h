@@ -76,6 +76,9 @@ typedef struct {
 /* The typed pointer through which the instruction at pc reaches memory; zeros if that is unsure. */
 PointerUse debuginfo_pointer_at(DebugInfo *info, uint64_t pc);
 
+/* Does the slow part of debuginfo_pointer_at() for the function at pc, ahead of need. */
+void debuginfo_prepare_pointers(DebugInfo *info, uint64_t pc);
+
 /* What the code around a call does with the fresh block that the callee returns. */
 typedef struct {
     /* The innermost function here, inlined or not, that is the user's own: neither a `void *`

@@ -18,6 +18,7 @@ static Die adopt(Unit *unit, Dwarf_Die handle)
     session_check(unit, dwarf_tag(handle, &tag, session_error(unit)));
     session_check(unit, dwarf_dieoffset(handle, &offset, session_error(unit)));
     die.tag = tag;
+    die.attributes = session_attributes(unit, dwarf_die_abbrev_code(handle));
     die.ref.offset = offset;
     return die;
 }
@@ -249,7 +250,7 @@ Value die_value(const Die *die, unsigned attribute)
 {
     Unit *unit = die->ref.unit;
     Dwarf_Attribute found = NULL;
-    if (!unit ||
+    if (!(die->attributes & attribute_bit(attribute)) ||
         !session_check(unit, dwarf_attr(die->handle, attribute, &found, session_error(unit))))
         return (Value){0};
     Dwarf_Half form = 0;

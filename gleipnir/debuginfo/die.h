@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     DieRef ref;
     unsigned tag;
+    AttributeSet attributes;
     struct Dwarf_Die_s *handle;
 } Die;
 

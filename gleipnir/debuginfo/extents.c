@@ -74,18 +74,18 @@ void extents_sort(GArray *rows)
     g_array_set_size(rows, count);
 }
 
+/* The halving has no branch to mispredict: every instruction of a program is looked up. */
 unsigned extents_rank(GArray *rows, uint64_t address)
 {
-    unsigned low = 0;
-    unsigned high = rows->len;
-    while (low < high) {
-        unsigned middle = low + (high - low) / 2;
-        if (row_at(rows, middle)->start <= address)
-            low = middle + 1;
-        else
-            high = middle;
+    if (!rows->len)
+        return 0;
+    size_t size = g_array_get_element_size(rows);
+    size_t low = 0;
+    for (size_t count = rows->len; count > 1; count -= count / 2) {
+        size_t middle = low + count / 2;
+        low = ((const Extent *)(rows->data + middle * size))->start <= address ? middle : low;
     }
-    return low;
+    return low + (((const Extent *)(rows->data + low * size))->start <= address);
 }
 
 void *extents_find(GArray *rows, uint64_t address, Extent *around)
@@ -94,8 +94,9 @@ void *extents_find(GArray *rows, uint64_t address, Extent *around)
     Extent answer = {0, rank < rows->len ? row_at(rows, rank)->start : UINT64_MAX};
     Extent *found = NULL;
     if (rank) {
-        uint64_t start = row_at(rows, rank - 1)->start;
-        Extent *first = row_at(rows, extents_before(rows, start));
+        Extent *first = row_at(rows, rank - 1);
+        if (rank > 1 && row_at(rows, rank - 2)->start == first->start)
+            first = row_at(rows, extents_before(rows, first->start));
         if (address < first->end) {
             found = first;
             answer = extent_intersect(answer, *first);

@@ -32,7 +32,14 @@ typedef struct Session {
     Access access;
     Dwarf_Debug debug;
     Dwarf_Error error;
+    GArray *attribute_sets; /* by abbreviation code, from 1 */
+    Cursor unread_abbreviations;
 } Session;
+
+typedef struct {
+    AttributeSet attributes;
+    bool has_three_byte_forms;
+} Abbreviation;
 
 /* The sections that libdwarf sees. As in ELF, index 0 is no section; 1 is the unit. */
 static const SectionId shown_sections[] = {
@@ -109,24 +116,35 @@ static const AccessMethods methods = {
 #endif
 };
 
+static Cursor abbreviations_of(const Unit *unit)
+{
+    return cursor_at(dwarf_file_read(unit->file, SECTION_ABBREV), unit->abbrev_offset);
+}
+
+/* Reads what follows the code. */
+static Abbreviation read_abbreviation(Cursor *cursor)
+{
+    Abbreviation abbreviation = {0};
+    cursor_uleb(cursor);     /* the tag */
+    cursor_bytes(cursor, 1); /* whether it has children */
+    uint64_t form = 0;
+    do {
+        abbreviation.attributes |= attribute_bit(cursor_uleb(cursor));
+        form = cursor_uleb(cursor);
+        abbreviation.has_three_byte_forms |= form == DW_FORM_strx3 || form == DW_FORM_addrx3;
+        if (form == DW_FORM_implicit_const)
+            cursor_sleb(cursor);
+    } while (form);
+    return abbreviation;
+}
+
 static bool uses_three_byte_forms(const Unit *unit)
 {
     if (!unit->file->sections[SECTION_STR_OFFSETS])
         return false;
-    Cursor cursor = cursor_at(dwarf_file_read(unit->file, SECTION_ABBREV), unit->abbrev_offset);
-    while (cursor_uleb(&cursor)) {
-        cursor_uleb(&cursor);     /* the tag */
-        cursor_bytes(&cursor, 1); /* whether it has children */
-        uint64_t form = 0;
-        do {
-            cursor_uleb(&cursor); /* the attribute */
-            form = cursor_uleb(&cursor);
-            if (form == DW_FORM_strx3 || form == DW_FORM_addrx3)
-                return true;
-            if (form == DW_FORM_implicit_const)
-                cursor_sleb(&cursor);
-        } while (form);
-    }
+    for (Cursor cursor = abbreviations_of(unit); cursor_uleb(&cursor);)
+        if (read_abbreviation(&cursor).has_three_byte_forms)
+            return true;
     return false;
 }
 
@@ -145,8 +163,11 @@ static Session *open_session(Unit *unit)
     unsigned group = unit->file->is_split ? DW_GROUPNUMBER_DWO : DW_GROUPNUMBER_BASE;
     int status =
         dwarf_object_init_b(&session->access, NULL, NULL, group, &session->debug, &session->error);
-    if (status == DW_DLV_OK)
+    if (status == DW_DLV_OK) {
+        session->attribute_sets = g_array_new(FALSE, FALSE, sizeof(AttributeSet));
+        session->unread_abbreviations = abbreviations_of(unit);
         return g_steal_pointer(&session);
+    }
     notices_damage(unit->file->notices, "libdwarf rejects its sections");
     if (status == DW_DLV_ERROR)
         dwarf_dealloc_error(NULL, session->error);
@@ -164,9 +185,27 @@ Dwarf_Debug session_of(Unit *unit)
 
 void session_close(Unit *unit)
 {
-    if (unit->session)
-        FINISH(unit->session->debug);
+    if (!unit->session)
+        return;
+    FINISH(unit->session->debug);
+    g_array_unref(unit->session->attribute_sets);
     g_clear_pointer(&unit->session, g_free);
+}
+
+/* Compilers number abbreviations in order. Past one that is not, nothing is ruled out. */
+AttributeSet session_attributes(const Unit *unit, uint64_t code)
+{
+    GArray *sets = unit->session->attribute_sets;
+    Cursor *unread = &unit->session->unread_abbreviations;
+    while (code - 1 >= sets->len) {
+        if (cursor_uleb(unread) != sets->len + 1) {
+            *unread = (Cursor){0};
+            return ~(AttributeSet)0;
+        }
+        AttributeSet set = read_abbreviation(unread).attributes;
+        g_array_append_val(sets, set);
+    }
+    return g_array_index(sets, AttributeSet, code - 1);
 }
 
 Dwarf_Error *session_error(const Unit *unit)

@@ -22,4 +22,7 @@ Dwarf_Error *session_error(const Unit *unit);
 /* Whether that call succeeded. Turns an error into a notice. */
 bool session_check(const Unit *unit, int status);
 
+/* What entries with this abbreviation code may have. The session must be open. */
+AttributeSet session_attributes(const Unit *unit, uint64_t code);
+
 #endif

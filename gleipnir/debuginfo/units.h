@@ -29,6 +29,14 @@ typedef enum {
 typedef struct DwarfFile DwarfFile;
 typedef struct Unit Unit;
 
+/* Attributes share bits, so a set can only rule one out. That spares libdwarf's slow search. */
+typedef uint64_t AttributeSet;
+
+static inline AttributeSet attribute_bit(uint64_t attribute)
+{
+    return (AttributeSet)1 << attribute % 64;
+}
+
 /* From the unit's first entry. */
 typedef struct {
     bool is_read;

@@ -13,8 +13,8 @@ struct Program {
     uint64_t entry_point;
     bool checked_for_dwarf;
     bool has_fortran_markers;
-    uint64_t likely_pc;
-    GHashTable *array_types;     /* the bytes of a row to its id */
+    uint64_t likely_pc;      /* in the C library, or in the function that the tool is translating */
+    GHashTable *array_types; /* the bytes of a row to its id */
     GHashTable *added_variables; /* likewise */
     bool with_source_lines;
 };
@@ -78,6 +78,7 @@ void program_look_ahead(Program *program)
     debuginfo_function_at(info, pc, &EXTENT_ALL);
     if (program->with_source_lines)
         debuginfo_line_at(info, pc);
+    debuginfo_prepare_pointers(info, pc);
 }
 
 void program_unmap(Program *program, const RangeEvent *range)
@@ -132,6 +133,7 @@ void program_answer_captures(Program *program, uint64_t pc, FunctionAnswer *answ
         Extent code;
         id = debuginfo_function_at(info, pc, &code);
         extent_narrow(&extent, pc, code.start, code.end);
+        program->likely_pc = pc;
     }
     const Function *function = &program->tables->functions.rows[id];
     answer->start = extent.start;

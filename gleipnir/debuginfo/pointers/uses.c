@@ -32,6 +32,7 @@ static GArray *analyse(Reader *reader, DieRef function)
     if (routine_init(&routine, reader, function))
         flow_run(&routine, NO_OPERATION, note_use, uses);
     extents_sort(uses);
+    g_hash_table_insert(reader->pointer_uses, die_key(function), uses);
     return uses;
 }
 
@@ -41,6 +42,13 @@ static bool is_worth_analysis(const Reader *reader, uint64_t pc)
     Operation operation;
     return amd64_decode_operation(elf_file_loaded_at(reader->file, pc), pc, &operation) &&
            may_reach_heap(&operation);
+}
+
+void uses_prepare(Reader *reader, uint64_t pc)
+{
+    DieRef function = routine_find(reader, pc, NULL);
+    if (function.unit && !g_hash_table_contains(reader->pointer_uses, die_key(function)))
+        analyse(reader, function);
 }
 
 PointerUse uses_find(Reader *reader, uint64_t pc)
@@ -53,7 +61,6 @@ PointerUse uses_find(Reader *reader, uint64_t pc)
         if (!is_worth_analysis(reader, pc))
             return (PointerUse){0};
         uses = analyse(reader, function);
-        g_hash_table_insert(reader->pointer_uses, die_key(function), uses);
     }
     const Use *use = extents_find(uses, pc, NULL);
     uint32_t type = use ? layout_row(use->view.layout) : 0;

@@ -6,4 +6,7 @@
 
 PointerUse uses_find(Reader *reader, uint64_t pc);
 
+/* Analyses the function at pc now, instead of when it is first asked about. */
+void uses_prepare(Reader *reader, uint64_t pc);
+
 #endif

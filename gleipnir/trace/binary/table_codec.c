@@ -56,6 +56,21 @@ static const Column exits_columns[] = {COLUMN(Exit, block), COLUMN(Exit, step_co
 static const Column blocks_columns[] = {COLUMN(Block, first_step), COLUMN(Block, step_count),
                                         COLUMN(Block, first_exit), COLUMN(Block, exit_count)};
 
+/* A memcpy() of unknown size is a call, and stalls the load that follows it. */
+static inline uint64_t read_field(const char *field, size_t size)
+{
+    switch (size) {
+    case sizeof(uint8_t):
+        return *(const uint8_t *)field;
+    case sizeof(uint16_t):
+        return *(const uint16_t *)field;
+    case sizeof(uint32_t):
+        return *(const uint32_t *)field;
+    default:
+        return *(const uint64_t *)field;
+    }
+}
+
 static void encode_table(GArray *rows, uint32_t first, const Column *columns, size_t column_count,
                          GString *bytes)
 {
@@ -66,8 +81,7 @@ static void encode_table(GArray *rows, uint32_t first, const Column *columns, si
     for (const Column *column = columns; column < columns + column_count; column++) {
         uint64_t previous = 0;
         for (size_t row = first; row < rows->len; row++) {
-            uint64_t value = 0;
-            memcpy(&value, rows->data + row * row_size + column->offset, column->size);
+            uint64_t value = read_field(rows->data + row * row_size + column->offset, column->size);
             append_uleb(bytes, zigzag(value - previous));
             previous = value;
         }
