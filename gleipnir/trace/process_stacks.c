@@ -4,6 +4,9 @@ enum {
     /* longjmp and exceptions land at most this far above the frame they leave. A switch to a place
      * deeper inside a frame goes to a stack that is a local array. */
     MAX_LANDING_DISTANCE = 1024,
+    /* A thread's stack is first known to end where it starts to run, but clone() then pops the
+     * function and its argument. */
+    MAX_BYTES_POPPED_AT_START = 16,
 };
 
 static int compare_stacks(const void *a, const void *b)
@@ -192,6 +195,15 @@ void process_switch_stack(Process *process, uint64_t sp, uint32_t instruction)
     process_note_top(process);
 }
 
+static bool can_grow_to(const Stack *stack, uint64_t address)
+{
+    if (!stack->is_growing)
+        return stack->thread && stack->top == stack->frames &&
+               address - stack->end < MAX_BYTES_POPPED_AT_START;
+    return (address < stack->start ? stack->start - address : address - stack->end) <=
+           MAX_STACK_GROWTH;
+}
+
 void process_reach(Process *process, uint64_t address)
 {
     Stack *stack = process->stack;
@@ -200,8 +212,7 @@ void process_reach(Process *process, uint64_t address)
         drop_stacks_below(process, address);
         return;
     }
-    uint64_t distance = address < stack->start ? stack->start - address : address - stack->end;
-    if (!stack->is_growing || distance > MAX_STACK_GROWTH) {
+    if (!can_grow_to(stack, address)) {
         process_switch_stack(process, address + RETURN_ADDRESS_BYTES, 0);
         return;
     }
@@ -295,7 +306,8 @@ void stacks_add_frames(Process *process, const Event *event)
     for (size_t i = 0; i < count; i++) {
         const UnwoundFrame *frame = &unwound->frames[i];
         /* Frames beyond a stack of known size belong to the code that a signal interrupted. */
-        if (frame->cfa > process->stack->end && !process->stack->is_growing)
+        if (frame->cfa > process->stack->end && !process->stack->is_growing &&
+            !can_grow_to(process->stack, frame->cfa - RETURN_ADDRESS_BYTES))
             continue;
         /* Unlike a call, this does not mean that the stacks in deeper frames have ended. */
         uint64_t cfa = frame->cfa & INT64_MAX;
