@@ -5,7 +5,10 @@
 #include "tool/core_private.h"
 
 enum {
-    SOCK_CLOEXEC = 02000000
+    SOCK_CLOEXEC = 02000000,
+    PR_SET_CHILD_SUBREAPER = 36,
+    PR_GET_CHILD_SUBREAPER = 37,
+    NR_CLOSE_RANGE = 436
 };
 
 #define LIBRARY_PATH "LD_LIBRARY_PATH="
@@ -42,9 +45,38 @@ static void become_recorder(const HChar *path, Int socket, Int errors)
     VG_(write)(errors, &error, sizeof error);
 }
 
-/* A child with no exit signal sends no SIGCHLD; its own child is then adopted by init. */
+static Bool adopts_orphans(void)
+{
+    Int is_subreaper = 0;
+    amd64_syscall(__NR_prctl, PR_GET_CHILD_SUBREAPER, (UWord)&is_subreaper, 0, 0);
+    return is_subreaper || VG_(getpid)() == 1;
+}
+
+static void close_every_descriptor(void)
+{
+    if (amd64_syscall(NR_CLOSE_RANGE, 0, ~0U, 0, 0) == 0)
+        return;
+    struct vki_rlimit limit; /* before Linux 5.9 */
+    VG_(getrlimit)(VKI_RLIMIT_NOFILE, &limit);
+    for (UWord descriptor = 0; descriptor < limit.rlim_cur; descriptor++)
+        VG_(close)((Int)descriptor);
+}
+
+/* Stays the parent of the recorder, and of those that it forks, until the last has ended. */
+static void foster_recorders(void)
+{
+    amd64_syscall(__NR_setsid, 0, 0, 0, 0);
+    amd64_syscall(__NR_prctl, PR_SET_CHILD_SUBREAPER, 1, 0, 0);
+    close_every_descriptor();
+    while (amd64_syscall(__NR_wait4, -1, 0, 0, 0) != -VKI_ECHILD)
+        continue;
+}
+
+/* A child with no exit signal sends no SIGCHLD and is hidden from wait(), but an exec would undo
+ * that. So it starts the recorder and leaves it to init, or stays if the program would adopt it. */
 static void fork_twice(const HChar *path, Int socket, Int errors)
 {
+    Bool child_stays = adopts_orphans();
     Long child = amd64_syscall(__NR_clone, 0, 0, 0, 0);
     if (child < 0)
         fail(path, child);
@@ -54,9 +86,12 @@ static void fork_twice(const HChar *path, Int socket, Int errors)
             become_recorder(path, socket, errors);
         else if (grandchild < 0)
             VG_(write)(errors, &grandchild, sizeof grandchild);
+        else if (child_stays)
+            foster_recorders();
         amd64_syscall(__NR_exit, 0, 0, 0, 0);
     }
-    VG_(waitpid)((Int)child, NULL, (Int)__VKI_WCLONE);
+    if (!child_stays)
+        VG_(waitpid)((Int)child, NULL, (Int)__VKI_WCLONE);
 }
 
 Int launch_recorder(void)
