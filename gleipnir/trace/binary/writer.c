@@ -21,6 +21,8 @@ enum {
     RESIDUAL_HASH_LOG = 16,
     /* The live blocks are listed again once this many bytes have been packed for each. */
     PACKED_BYTES_PER_LISTED_BLOCK = 1024,
+    /* Deep stacks make long chunks, or checkpoints would cost the depth times the run's length. */
+    INSTRUCTIONS_PER_CHECKPOINT_BYTE = 64,
 };
 
 typedef struct {
@@ -170,7 +172,9 @@ static void end_chunk(Writer *writer)
 
 static uint64_t chunk_limit(const Chunk *chunk)
 {
-    return (chunk->first_instruction / CHUNK_INSTRUCTIONS + 1) * CHUNK_INSTRUCTIONS;
+    uint64_t extra =
+        chunk->parts[PART_CHECKPOINT]->len * INSTRUCTIONS_PER_CHECKPOINT_BYTE / CHUNK_INSTRUCTIONS;
+    return (chunk->first_instruction / CHUNK_INSTRUCTIONS + 1 + extra) * CHUNK_INSTRUCTIONS;
 }
 
 static void make_room(Writer *writer)
