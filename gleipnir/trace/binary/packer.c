@@ -120,7 +120,9 @@ static inline uint8_t pack_surprise(Slot *slot, uint64_t first_distance, uint64_
     code = MIN(code, second);
 
     uint64_t rest = code >> 4;
-    unsigned length_class = MIN((67 - __builtin_clzll(code | 1)) / 8, LENGTH_CLASSES - 1);
+    /* Counting leading zeros is slow on AMD processors, in the baseline instruction set. */
+    G_STATIC_ASSERT(LENGTH_CLASSES == 5);
+    unsigned length_class = (rest > 0) + (rest > 0xff) + (rest > 0xffff) + (rest > 0xffffff);
     unsigned tag = 1 + (base * LENGTH_CLASSES + length_class) * 16 + (code & 15);
     size_t length = residual_bytes(length_class);
     memcpy(*residuals, &rest, sizeof rest);
