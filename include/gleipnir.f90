@@ -129,4 +129,9 @@ contains
     if (c_associated(c_loc(object))) last_marker = 20
   end subroutine
 
+  subroutine gl_rename_trace(name)
+    character(*), intent(in) :: name
+    last_marker = 21 + len(name)
+  end subroutine
+
 end module gleipnir

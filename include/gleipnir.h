@@ -55,6 +55,9 @@
 #define GL_UNRECORD_GLOBAL(address) GL_RANGE_MARKER_(GL_CODE_UNRECORD, address, 0, "")
 #define GL_UNRECORD_CUSTOM_MEM(address) GL_UNRECORD_GLOBAL(address)
 
+/* The trace file becomes <name>.<pid>. */
+#define GL_RENAME_TRACE(name) GL_TEXT_MARKER_(GL_CODE_RENAME_TRACE, name)
+
 /* The rest is the encoding. Compiled programs hold these numbers, so they never change. */
 
 #define GL_CODE_START 1
@@ -76,6 +79,7 @@
 #define GL_CODE_RECORD_GLOBAL 17
 #define GL_CODE_RECORD_CUSTOM_MEM 18
 #define GL_CODE_UNRECORD 19
+#define GL_CODE_RENAME_TRACE 20
 
 #if defined(__x86_64__) && defined(__ELF__) && defined(__GNUC__) && !defined(GL_DISABLE)
 

@@ -60,6 +60,10 @@ typedef struct {
 /* Also deliver GLEIPNIR_INSTRUCTION records, each before its instruction's accesses. */
 #define GLEIPNIR_WITH_INSTRUCTIONS 1U
 
+/* Also deliver the events that only a binary trace has: thread switches, exits, joins, futex
+ * wake-ups, system calls and signals, such as "X 1 JOIN 2 at 120". */
+#define GLEIPNIR_WITH_ALL_EVENTS 2U
+
 /* "-" is standard input. Never returns NULL: check gleipnir_error(), and close it either way. */
 gleipnir_reader *gleipnir_open(const char *path, unsigned flags);
 void gleipnir_close(gleipnir_reader *reader);

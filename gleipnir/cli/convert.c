@@ -50,7 +50,7 @@ int convert(const Arguments *arguments, const Format *format)
     g_autoptr(Filter) filter = filter_new();
     Conversion conversion = {format, filter, NULL};
     destination_protect(output_name, arguments->paths);
-    int status = traces_visit(arguments, filter_instructions(filter), convert_trace, &conversion);
+    int status = traces_visit(arguments, filter_reader_flags(filter), convert_trace, &conversion);
     if (conversion.output && !destination_close(conversion.output))
         return EXIT_FAILURE;
     filter_report_unmatched(filter);

@@ -30,7 +30,7 @@ struct Filter {
     unsigned kinds;
     uint64_t from;
     uint64_t to;
-    Instructions instructions;
+    unsigned reader_flags;
 
     Trace *trace;
 
@@ -48,6 +48,7 @@ static struct {
     char *from;
     char *to;
     char *instructions;
+    gboolean all_events;
 } given;
 
 const GOptionEntry filter_options[] = {
@@ -62,6 +63,8 @@ const GOptionEntry filter_options[] = {
     {"to", 0, 0, G_OPTION_ARG_FILENAME, &given.to, "Stop after N instructions", "N[K|M|G]"},
     {"trace-instructions", 0, 0, G_OPTION_ARG_FILENAME, &given.instructions,
      "Include instructions [only those of a text trace]", "yes|no"},
+    {"all-events", 0, 0, G_OPTION_ARG_NONE, &given.all_events,
+     "Include a binary trace's thread switches, joins, wake-ups, system calls and signals", NULL},
     {0},
 };
 
@@ -129,13 +132,13 @@ static GHashTable *parse_threads(void)
     return threads;
 }
 
-static Instructions parse_instructions(unsigned kinds)
+static unsigned parse_instructions(unsigned kinds)
 {
-    Instructions instructions = given.kinds ? INSTRUCTIONS_YES : INSTRUCTIONS_IN_TEXT;
+    unsigned instructions = given.kinds ? GLEIPNIR_WITH_INSTRUCTIONS : READER_INSTRUCTIONS_IN_TEXT;
     if (given.instructions)
         instructions = parse_choice("--trace-instructions", given.instructions,
                                     (const char *[]){"no", "yes", NULL});
-    return kinds & INSTRUCTION_BIT ? instructions : INSTRUCTIONS_NO;
+    return kinds & INSTRUCTION_BIT ? instructions : 0;
 }
 
 Filter *filter_new(void)
@@ -145,7 +148,7 @@ Filter *filter_new(void)
     name_filter_init(&filter->functions, "--function", given.functions);
     filter->threads = parse_threads();
     filter->kinds = parse_kinds();
-    filter->instructions = parse_instructions(filter->kinds);
+    filter->reader_flags = parse_instructions(filter->kinds);
     filter->from = given.from ? parse_count("--from", given.from) : 0;
     filter->to = given.to ? parse_count("--to", given.to) : UINT64_MAX;
     if (filter->from > filter->to)
@@ -165,9 +168,9 @@ void filter_free(Filter *filter)
     g_free(filter);
 }
 
-Instructions filter_instructions(const Filter *filter)
+unsigned filter_reader_flags(const Filter *filter)
 {
-    return filter->instructions;
+    return filter->reader_flags | (given.all_events ? GLEIPNIR_WITH_ALL_EVENTS : 0);
 }
 
 void filter_start(Filter *filter, Trace *trace)

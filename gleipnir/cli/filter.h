@@ -14,7 +14,7 @@ void filter_free(Filter *filter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Filter, filter_free)
 
 /* What to open traces with. */
-Instructions filter_instructions(const Filter *filter);
+unsigned filter_reader_flags(const Filter *filter);
 
 /* Goes to the start of the range. Call it once for each trace. */
 void filter_start(Filter *filter, Trace *trace);

@@ -11,7 +11,7 @@ enum {
 };
 
 typedef struct {
-    Instructions instructions;
+    unsigned flags;
     TraceVisitor visit;
     void *data;
     bool has_failed;
@@ -40,9 +40,7 @@ bool trace_read(Trace *trace, gleipnir_batch *batch)
 
 static void visit_trace(Tour *tour, const char *path, const char *name)
 {
-    static const unsigned open_flags[] = {[INSTRUCTIONS_YES] = GLEIPNIR_WITH_INSTRUCTIONS,
-                                          [INSTRUCTIONS_IN_TEXT] = READER_INSTRUCTIONS_IN_TEXT};
-    Trace trace = {.reader = gleipnir_open(path, open_flags[tour->instructions]), .name = name};
+    Trace trace = {.reader = gleipnir_open(path, tour->flags), .name = name};
     if (gleipnir_error(trace.reader))
         trace_report_damage(&trace);
     if (reader_source(trace.reader))
@@ -59,8 +57,6 @@ static void visit_run(Tour *tour, const Arguments *arguments)
         return;
     }
     progress_disable();
-    if (tour->instructions == INSTRUCTIONS_IN_TEXT)
-        tour->instructions = INSTRUCTIONS_NO;
     g_autofree char *path = g_strdup_printf("/dev/fd/%d", launch.trace);
     g_autofree char *name = spell_for_shell((const char *const *)arguments->program);
     bool has_trace = launch_has_trace(&launch);
@@ -80,14 +76,13 @@ static void visit_run(Tour *tour, const Arguments *arguments)
         say("%s ended with status %d", program, WEXITSTATUS(outcome));
 }
 
-int traces_visit(const Arguments *arguments, Instructions instructions, TraceVisitor visit,
-                 void *data)
+int traces_visit(const Arguments *arguments, unsigned flags, TraceVisitor visit, void *data)
 {
     if (!arguments->program && !arguments->paths[0])
         fail_usage("name a trace, - for standard input, or '-- PROGRAM' to run one");
     if (arguments->program && arguments->paths[0])
         fail_usage("give either the trace %s or '-- PROGRAM', not both", arguments->paths[0]);
-    Tour tour = {.instructions = instructions, .visit = visit, .data = data};
+    Tour tour = {.flags = flags, .visit = visit, .data = data};
     if (arguments->program)
         visit_run(&tour, arguments);
     for (char **path = arguments->paths; *path && !tour.has_given_up; path++)

@@ -11,12 +11,6 @@
     "After --, the program is recorded and read in one go, with any tool options given,\n"         \
     "and its standard output goes to standard error."
 
-typedef enum {
-    INSTRUCTIONS_NO,
-    INSTRUCTIONS_YES,
-    INSTRUCTIONS_IN_TEXT, /* those that a text trace has lines for */
-} Instructions;
-
 typedef struct {
     gleipnir_reader *reader;
     const char *name;
@@ -27,9 +21,8 @@ typedef struct {
 /* Returns false on a failure that leaves no point in going on. */
 typedef bool (*TraceVisitor)(Trace *trace, void *data);
 
-/* Returns the exit status. */
-int traces_visit(const Arguments *arguments, Instructions instructions, TraceVisitor visit,
-                 void *data);
+/* Opens each with these flags of gleipnir_open(). Returns the exit status. */
+int traces_visit(const Arguments *arguments, unsigned flags, TraceVisitor visit, void *data);
 
 /* Returns false at the end. Reports damage and goes on past it, and shows progress. */
 bool trace_read(Trace *trace, gleipnir_batch *batch);

@@ -9,6 +9,8 @@ names_sources = \
 	gleipnir/names/path.h \
 	gleipnir/names/replay.c \
 	gleipnir/names/replay.h \
+	gleipnir/names/schedule_lines.c \
+	gleipnir/names/schedule_lines.h \
 	gleipnir/names/text_writer.c \
 	gleipnir/names/text_writer.h \
 	gleipnir/names/typing.c \

@@ -90,6 +90,7 @@ struct Replay {
     GPtrArray *site_arrays;
     RecentTyping typings[RECENT_TYPINGS];
     const Access *batch;
+    AccessValue *values;
     Move *next_move;
     Move moves[BATCH_CAPACITY + 1];
 };
@@ -117,7 +118,13 @@ void replay_free(Replay *replay)
     locator_free(replay->locator);
     g_array_unref(replay->routes);
     g_ptr_array_unref(replay->site_arrays);
+    g_free(replay->values);
     g_free(replay);
+}
+
+AccessValue *replay_keep_values(Replay *replay)
+{
+    return replay->values = g_new0(AccessValue, BATCH_CAPACITY);
 }
 
 static bool has_site(const Replay *replay, const Step *step)
@@ -304,6 +311,24 @@ static inline void note_move(Replay *replay, const Access *first_after)
                                   stack->top < stack->last ? stack->top[1].call : 0};
 }
 
+G_GNUC_NO_INLINE static void run_unseen(Replay *replay, const Site *site, uint64_t value,
+                                        const Access *out)
+{
+    if (site->identity.kind == STEP_VALUE) {
+        AccessValue *kept = &replay->values[out - 1 - replay->batch];
+        memcpy((char *)kept->words + kept->size, &value, site->identity.size);
+        kept->size += site->identity.size;
+        return;
+    }
+    /* Of several moves between two accesses, undoing the first is enough, unless a later one
+     * overwrites a frame. */
+    if (site->identity.kind == STEP_FRAME || replay->next_move == replay->moves ||
+        replay->next_move[-1].first_after != out)
+        note_move(replay, out);
+    process_step(replay->process, &replay->tables->steps.rows[site->identity.step], value);
+    follow_epoch(replay);
+}
+
 /* Returns the next free access. */
 G_ALWAYS_INLINE static inline Access *run_slowly(Replay *replay, Site *site, uint64_t value,
                                                  Access *out)
@@ -319,11 +344,7 @@ G_ALWAYS_INLINE static inline Access *run_slowly(Replay *replay, Site *site, uin
             process_return(process, value);
         follow_epoch(replay);
     } else if (site->action == DO_UNSEEN) {
-        /* Of several moves between two accesses, undoing the first is enough. */
-        if (replay->next_move == replay->moves || replay->next_move[-1].first_after != out)
-            note_move(replay, out);
-        process_step(process, &replay->tables->steps.rows[site->identity.step], value);
-        follow_epoch(replay);
+        run_unseen(replay, site, value, out);
     } else if (site->action != DO_GUARDED || value != ABSENT_ADDRESS) {
         out->offset = refresh(replay, site, value);
         fill_access(out++, site, value);
@@ -368,7 +389,8 @@ const uint8_t *replay_records(Replay *replay, const uint8_t *at, const uint8_t *
     ExitId last = replay->process->last_exit;
     ExitId id;
 
-    while (at < end && out < full && (id = *(const ExitId *)at)) {
+    while (at < end && out < full && replay->next_move < replay->moves + BATCH_TARGET &&
+           (id = *(const ExitId *)at)) {
         const Route *route = &routes[id];
         if (G_UNLIKELY(!route->sites))
             prepare_block(replay, id);
@@ -394,7 +416,7 @@ void replay_event(Replay *replay, const Event *event, Batch *batch)
         const Route *whole = &routes[cut->exit];
         if (!whole->sites)
             prepare_block(replay, cut->exit);
-        Exit exit = process_cut_exit(replay->process, cut);
+        Exit exit = cut_exit(replay->tables, cut);
         Route route = route_of(replay, &exit, whole->sites);
         batch->count = run_route(replay, &route, cut->words, batch->accesses) - batch->accesses;
         replay->process->instructions += route.instruction_count;

@@ -25,6 +25,15 @@ typedef struct Replay Replay;
 Replay *replay_new(Process *process, Heap *heap, VariableFinder finder, bool with_instructions);
 void replay_free(Replay *replay);
 
+typedef struct {
+    uint64_t words[MAX_VALUE_BYTES / sizeof(uint64_t)];
+    size_t size;
+} AccessValue;
+
+/* Needed for a stream with values. They lie at their accesses' indexes in the last batch, and the
+ * caller sets each one's size to 0 before the next. */
+AccessValue *replay_keep_values(Replay *replay);
+
 /* Fills the batch from the records up to the next event or `end`, short of any that would take the
  * process past `until` instructions. Returns where it stopped. */
 const uint8_t *replay_records(Replay *replay, const uint8_t *at, const uint8_t *end, uint64_t until,

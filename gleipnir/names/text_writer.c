@@ -176,6 +176,15 @@ static bool spell_event(GString *line, const Process *process, const Event *even
         g_string_printf(line, "X MARK_%c %" PRIu64, 'A' + mark->mark, mark->count);
         return true;
     }
+    case EVENT_COUNTERS: {
+        const Word64 *counts = ((const CountersEvent *)payload)->accesses;
+        g_string_printf(line, "X COUNTERS %" PRIu64 " %" PRIu64 " %" PRIu64, counts[STEP_LOAD],
+                        counts[STEP_STORE], counts[STEP_MODIFY]);
+        return true;
+    }
+    case EVENT_PAGES:
+        g_string_printf(line, "X PAGES %" PRIu64, ((const PagesEvent *)payload)->count);
+        return true;
     case EVENT_END:
         g_string_printf(line, "X END %u", process->pid);
         return true;

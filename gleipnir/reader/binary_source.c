@@ -1,5 +1,6 @@
 /* Replays the chunks of a binary trace, within a range of instructions. */
 #include "names/labels.h"
+#include "names/schedule_lines.h"
 #include "names/text_writer.h"
 #include "reader/chunks.h"
 #include "reader/stored_heap.h"
@@ -20,6 +21,7 @@ typedef struct {
 typedef struct {
     Source source;
     bool with_instructions;
+    bool with_all_events;
     Chunks chunks;
     StoredVariables variables;
     StoredHeap heap;
@@ -205,7 +207,9 @@ static bool replay_one_event(BinarySource *binary, gleipnir_batch *batch)
     if (event->kind == EVENT_CUT)
         deliver_part_of_block(binary, ((const CutEvent *)event_payload(event))->exit, batch);
     else if (batch->instructions >= binary->from && batch->instructions < binary->source.stop &&
-             text_spell_event(binary->text, binary->process, binary->heap.heap, event))
+             (text_spell_event(binary->text, binary->process, binary->heap.heap, event) ||
+              (binary->with_all_events &&
+               spell_schedule_event(binary->text, binary->process, event))))
         batch->event = binary->text->str;
     return true;
 }
@@ -308,14 +312,14 @@ static void free_source(Source *source)
     g_free(binary);
 }
 
-Source *binary_source_new(Input *input, bool with_instructions, GError **error)
+Source *binary_source_new(Input *input, unsigned flags, GError **error)
 {
     BinarySource *binary = g_new0(BinarySource, 1);
     Source *source = &binary->source;
     *source = (Source){
         .tables = tables_new(),
         .facts = {.format = "binary",
-                  .version = FORMAT_VERSION,
+
                   .has_instructions = true,
                   .marks_its_end = true},
         .read = read_batch,
@@ -325,7 +329,8 @@ Source *binary_source_new(Input *input, bool with_instructions, GError **error)
         .has_typed_variables = true,
         .free = free_source,
     };
-    binary->with_instructions = with_instructions;
+    binary->with_instructions = flags & GLEIPNIR_WITH_INSTRUCTIONS;
+    binary->with_all_events = flags & GLEIPNIR_WITH_ALL_EVENTS;
     binary->has_passed_from = true;
     binary->unpacker = unpacker_new();
     binary->events = g_byte_array_new();

@@ -32,7 +32,9 @@ bool chunks_init(Chunks *chunks, Input *input, Tables *tables, TraceFacts *facts
                        .facts = facts,
                        .fact_strings = g_ptr_array_new_with_free_func(g_free),
                        .scratch = g_byte_array_new()};
-    return sections_begin(&chunks->sections, input, error);
+    bool is_readable = sections_begin(&chunks->sections, input, error);
+    facts->version = chunks->sections.version;
+    return is_readable;
 }
 
 void chunks_deinit(Chunks *chunks)

@@ -17,7 +17,7 @@ gleipnir_reader *gleipnir_open(const char *path, unsigned flags)
         return reader;
     reader->source =
         input_is_binary_trace(reader->input)
-            ? binary_source_new(reader->input, flags & GLEIPNIR_WITH_INSTRUCTIONS, &reader->error)
+            ? binary_source_new(reader->input, flags, &reader->error)
             : text_source_new(reader->input,
                               flags & (GLEIPNIR_WITH_INSTRUCTIONS | READER_INSTRUCTIONS_IN_TEXT),
                               &reader->error);

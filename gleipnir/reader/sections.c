@@ -46,6 +46,7 @@ bool sections_begin(Sections *sections, Input *input, GError **error)
                     input_name(input), version, FORMAT_VERSION);
         return false;
     }
+    sections->version = version;
     /* Otherwise the first read reports these bytes as damage. */
     if (version)
         input_skip(input, FILE_HEADER_BYTES);

@@ -9,6 +9,7 @@
 typedef struct {
     Input *input;
     uint32_t trace_tag;
+    uint32_t version; /* 0 if the header is damaged */
     bool has_tag;
 } Sections;
 

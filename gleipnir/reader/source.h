@@ -49,7 +49,7 @@ struct Source {
 
 /* Each borrows the input, which the reader closes afterwards. */
 bool input_is_binary_trace(Input *input);
-Source *binary_source_new(Input *input, bool with_instructions, GError **error);
+Source *binary_source_new(Input *input, unsigned flags, GError **error);
 Source *text_source_new(Input *input, bool with_instructions, GError **error);
 
 /* A flag for gleipnir_open(): deliver a text trace's instructions, but not a binary one's. */

@@ -324,3 +324,21 @@ void allocations_announce_inherited(Allocations *allocations)
     g_array_set_size(allocations->unreported, 0);
     heap_describe(allocations->sink->heap, announce_again, allocations);
 }
+
+void allocations_visit_blocks(const Allocations *allocations,
+                              void (*visit)(void *context, uint32_t variable, Extent bytes),
+                              void *context)
+{
+    const Heap *heap = allocations->sink->heap;
+    const BlockIndex *indexes[] = {heap->blocks, allocations->unannounced};
+    for (size_t i = 0; i < G_N_ELEMENTS(indexes) && indexes[i]; i++) {
+        g_autoptr(GArray) blocks = block_index_list(indexes[i]);
+        for (unsigned j = 0; j < blocks->len; j++) {
+            const HeapBlock *block = &g_array_index(blocks, HeapBlock, j);
+            visit(context, block->variable, (Extent){block->start, block->start + block->size});
+        }
+    }
+    for (const Region *mapping = regions_next(heap->mappings, 0); mapping;
+         mapping = regions_next(heap->mappings, mapping->end))
+        visit(context, mapping->variable, (Extent){mapping->start, mapping->end});
+}

@@ -22,4 +22,9 @@ void allocations_stop_tracing(Allocations *allocations);
 /* A forked child's trace announces the blocks that it inherits. */
 void allocations_announce_inherited(Allocations *allocations);
 
+/* Visits every live block and mapping, announced or not. */
+void allocations_visit_blocks(const Allocations *allocations,
+                              void (*visit)(void *context, uint32_t variable, Extent bytes),
+                              void *context);
+
 #endif

@@ -35,6 +35,16 @@ static bool is_by_lane(const ZydisDecodedInstruction *decoded)
     }
 }
 
+bool amd64_is_avx512(const uint8_t *bytes, size_t size)
+{
+    ZydisDecoder decoder;
+    ZydisDecodedInstruction decoded;
+    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    return ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, NULL, bytes, size, &decoded)) &&
+           (decoded.meta.isa_ext == ZYDIS_ISA_EXT_AVX512EVEX ||
+            decoded.meta.isa_ext == ZYDIS_ISA_EXT_AVX512VEX);
+}
+
 void amd64_correct_access(Step *step, const Instruction *instruction)
 {
     ZydisDecoder decoder;

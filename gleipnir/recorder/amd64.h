@@ -8,4 +8,6 @@
  * operand that it needs, and sometimes more. */
 void amd64_correct_access(Step *step, const Instruction *instruction);
 
+bool amd64_is_avx512(const uint8_t *bytes, size_t size);
+
 #endif

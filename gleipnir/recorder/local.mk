@@ -3,9 +3,15 @@ recorder_sources = \
 	gleipnir/recorder/allocations.h \
 	gleipnir/recorder/amd64.c \
 	gleipnir/recorder/amd64.h \
+	gleipnir/recorder/counters.c \
+	gleipnir/recorder/counters.h \
+	gleipnir/recorder/fault_report.c \
+	gleipnir/recorder/fault_report.h \
 	gleipnir/recorder/link.c \
 	gleipnir/recorder/link.h \
 	gleipnir/recorder/main.c \
+	gleipnir/recorder/page_frames.c \
+	gleipnir/recorder/page_frames.h \
 	gleipnir/recorder/program.c \
 	gleipnir/recorder/program.h \
 	gleipnir/recorder/protocol.h \

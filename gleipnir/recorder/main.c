@@ -8,6 +8,8 @@
 #include <unistd.h>
 
 #include "recorder/allocations.h"
+#include "recorder/counters.h"
+#include "recorder/fault_report.h"
 #include "recorder/link.h"
 #include "recorder/program.h"
 #include "recorder/text_sink.h"
@@ -21,6 +23,10 @@ typedef struct {
     Sites *sites;
     Allocations *allocations;
     Output *output;
+    TraceFile file;
+    uint32_t pid;
+    Counters *counters; /* these two are NULL unless an option asks for them */
+    PageFrames *frames;
     GPtrArray *command;
     bool has_ended;
 } Recorder;
@@ -50,10 +56,13 @@ static void make_sink(Recorder *recorder, const OpenMessage *request)
     recorder->program = program_new(&options, request->binary);
     VariableFinder finder = program_variable_finder(recorder->program);
     g_ptr_array_add(recorder->command, NULL);
+    recorder->frames = request->physical_addresses ? page_frames_new() : NULL;
+    recorder->counters =
+        request->counts_accesses ? counters_new(options.tables, request->counts_pages) : NULL;
     recorder->sink =
         request->binary
             ? binary_sink_new(options.tables, finder, (const char *const *)recorder->command->pdata)
-            : text_sink_new(options.tables, finder, request->instructions);
+            : text_sink_new(options.tables, finder, request, recorder->frames);
     recorder->sites = sites_new(recorder->program, options.tables, request->site_depth);
     recorder->allocations =
         allocations_new(recorder->sink, recorder->sites, options.tables, request);
@@ -62,12 +71,23 @@ static void make_sink(Recorder *recorder, const OpenMessage *request)
 static void open_trace(Recorder *recorder, const OpenMessage *request)
 {
     g_autoptr(GError) error = NULL;
-    recorder->output = trace_file_open(request, !recorder->sink, &error);
+    recorder->output = trace_file_open(&recorder->file, request, !recorder->sink, &error);
     if (!recorder->output)
         fail(recorder, error);
     if (!recorder->sink)
         make_sink(recorder, request);
+    recorder->pid = request->pid;
+    if (recorder->frames && !page_frames_open(recorder->frames, request->pid,
+                                              recorder->link.ring->tool_address, &error))
+        fail(recorder, error);
     recorder->sink->begin(recorder->sink, recorder->output, request->pid);
+}
+
+static void rename_trace(Recorder *recorder, const char *name)
+{
+    g_autoptr(GError) error = NULL;
+    if (!trace_file_rename(&recorder->file, name, recorder->pid, &error))
+        link_say(&recorder->link, "%s.", error->message);
 }
 
 static void close_trace(Recorder *recorder)
@@ -144,6 +164,18 @@ static Outcome handle_message(Recorder *recorder, const Event *message)
     case MESSAGE_NAME:
         allocations_name(recorder->allocations, payload);
         return GO_ON;
+    case MESSAGE_ASK_FUNCTION:
+        g_strlcpy(
+            answer->function_name,
+            program_function_name(recorder->program, ((const AddressMessage *)payload)->address),
+            sizeof answer->function_name);
+        return ANSWER;
+    case MESSAGE_RENAME:
+        rename_trace(recorder, payload);
+        return ANSWER;
+    case MESSAGE_FAULT:
+        report_fault(&recorder->link, recorder->program, recorder->allocations, payload);
+        return ANSWER;
     case MESSAGE_PREPARE_CHILD:
         return fork_for_child(recorder);
     }
@@ -153,6 +185,8 @@ static Outcome handle_message(Recorder *recorder, const Event *message)
 static Outcome handle_event(Recorder *recorder, Event *event)
 {
     void *payload = event + 1;
+    if (recorder->counters)
+        counters_follow_event(recorder->counters, event);
     if (event->kind == EVENT_START) {
         program_set_entry_point(recorder->program, ((StartEvent *)payload)->entry_point);
     } else if (event->kind == EVENT_UNMAP) {
@@ -180,7 +214,10 @@ static void drain_segment(Recorder *recorder, const uint8_t *at, const uint8_t *
     bool is_answer = false;
     while (at < end && !recorder->has_ended) {
         if (*(const ExitId *)at) {
+            const uint8_t *first = at;
             at = recorder->sink->records(recorder->sink, at, end);
+            if (recorder->counters)
+                counters_add_records(recorder->counters, first, at);
             continue;
         }
         Event *event = (Event *)at;

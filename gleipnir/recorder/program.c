@@ -275,3 +275,20 @@ VariableFinder program_variable_finder(Program *program)
 {
     return (VariableFinder){find_variable, program};
 }
+
+const Tables *program_tables(const Program *program)
+{
+    return program->tables;
+}
+
+bool program_is_executable(const Program *program, const DebugInfo *info)
+{
+    return info == program_debug_info_at(program, program->entry_point, &EXTENT_ALL);
+}
+
+const char *program_function_name(Program *program, uint64_t pc)
+{
+    DebugInfo *info = program_debug_info_at(program, pc, &EXTENT_ALL);
+    uint32_t function = info ? debuginfo_function_at(info, pc, &EXTENT_ALL) : 0;
+    return tables_string(program->tables, program->tables->functions.rows[function].name);
+}

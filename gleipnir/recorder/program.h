@@ -27,6 +27,12 @@ uint32_t program_instruction_at(Program *program, uint64_t pc);
 
 DebugInfo *program_debug_info_at(const Program *program, uint64_t address, Extent *extent);
 
+const Tables *program_tables(const Program *program);
+bool program_is_executable(const Program *program, const DebugInfo *info);
+
+/* As a trace spells it; empty if it is unknown. */
+const char *program_function_name(Program *program, uint64_t pc);
+
 /* The root and type of a variable for what the pointer points to. */
 Variable program_variable_for(Program *program, Pointee pointee);
 

@@ -16,7 +16,7 @@
 #include "trace/events.h"
 
 /* The recorder's one argument is this word, so that parts of different builds refuse each other. */
-#define PROTOCOL_VERSION "gleipnir-protocol-1"
+#define PROTOCOL_VERSION "gleipnir-protocol-2"
 #define RECORDER_NAME "gleipnir-recorder"
 
 enum {
@@ -43,6 +43,9 @@ typedef enum {
     MESSAGE_ALLOCATOR,     /* AllocatorMessage */
     MESSAGE_ARRAY,         /* ArrayMessage */
     MESSAGE_NAME,          /* NameMessage */
+    MESSAGE_ASK_FUNCTION,  /* AddressMessage; answered in Answer.function_name */
+    MESSAGE_RENAME,        /* text: the trace's new name, without the pid; a question */
+    MESSAGE_FAULT,         /* FaultMessage; a question */
 } MessageKind;
 
 typedef struct {
@@ -51,6 +54,10 @@ typedef struct {
     uint32_t read_debug;
     uint32_t malloc_calls;
     uint32_t site_depth;
+    uint32_t values;
+    uint32_t physical_addresses;
+    uint32_t counts_accesses;
+    uint32_t counts_pages;
     uint32_t to_standard_output;
     uint32_t is_first_image; /* the others, after a fork or exec, never overwrite a file */
     uint32_t pid;
@@ -112,6 +119,8 @@ typedef enum {
     WATCH_FREE,             /* (block, ...) */
     WATCH_THROW,            /* the allocator, if it is running, will not return */
     WATCH_DESCRIPTOR_STORE, /* no function, but one instruction */
+    WATCH_JOIN,             /* (thread, ...) */
+    WATCH_TRY_JOIN,
     WATCH_FORTRAN_MARKER = 0x100,
 } WatchKind;
 
@@ -173,11 +182,23 @@ typedef struct {
     char text[];
 } NameMessage;
 
+/* A fault that ends the program. The innermost frame comes first. */
+typedef struct {
+    uint32_t signal;
+    uint32_t code;
+    uint32_t frame_count;
+    uint8_t bytes[16]; /* at the first pc */
+    Word64 address;
+    Word64 pcs[MAX_CALLER_DEPTH];
+    Word64 sps[MAX_CALLER_DEPTH];
+} FaultMessage;
+
 typedef union {
     FunctionAnswer function;
     WatchAnswer watched;
     CallerAnswer caller;
     uint32_t has_start_marker;
+    char function_name[MAX_MARK_BYTES];
 } Answer;
 
 /* Each side's counter has a cache line to itself. */

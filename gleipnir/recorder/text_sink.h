@@ -2,9 +2,13 @@
 #ifndef GLEIPNIR_RECORDER_TEXT_SINK_H
 #define GLEIPNIR_RECORDER_TEXT_SINK_H
 
+#include "recorder/page_frames.h"
+#include "recorder/protocol.h"
 #include "trace/address_map.h"
 #include "trace/sink.h"
 
-Sink *text_sink_new(const Tables *tables, VariableFinder finder, bool with_instructions);
+/* `frames` is NULL unless the lines are to have physical addresses. */
+Sink *text_sink_new(const Tables *tables, VariableFinder finder, const OpenMessage *options,
+                    PageFrames *frames);
 
 #endif

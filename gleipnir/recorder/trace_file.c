@@ -2,7 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -10,8 +12,10 @@ enum {
 };
 
 /* Two traces cannot share a pipe or a file, and nothing can be created beside a device. */
-static char *name_for_later_image(const OpenMessage *request)
+static char *name_for_later_image(const TraceFile *file, const OpenMessage *request)
 {
+    if (file->given_name)
+        return g_strdup_printf("%s.%u", file->given_name, request->pid);
     if (request->to_standard_output || g_str_has_prefix(request->path, "/dev/fd/") ||
         g_str_has_prefix(request->path, "/dev/std") || g_str_has_prefix(request->path, "/proc/"))
         return g_strdup_printf("gleipnir.out.%u", request->pid);
@@ -20,23 +24,41 @@ static char *name_for_later_image(const OpenMessage *request)
     return g_strdup_printf("%s.%u", request->path, request->pid);
 }
 
-static int create_new_file(const OpenMessage *request, char **name)
+static int create_file(const TraceFile *file, const char *name)
 {
-    g_autofree char *stem = name_for_later_image(request);
+    (void)file;
+    return open(name, O_WRONLY | O_CREAT | O_EXCL, 0666);
+}
+
+/* Network file systems have links, but no rename that spares an existing file. */
+static int move_file(const TraceFile *file, const char *name)
+{
+    if (strcmp(file->path, name) == 0 ||
+        renameat2(AT_FDCWD, file->path, AT_FDCWD, name, RENAME_NOREPLACE) == 0)
+        return 0;
+    return errno != EINVAL || link(file->path, name) < 0 ? -1 : unlink(file->path);
+}
+
+/* Tries the stem, then <stem>.2 and so on, and returns what `claim` did. */
+static int claim_free_name(const TraceFile *file, const char *stem,
+                           int (*claim)(const TraceFile *, const char *), char **name)
+{
     *name = g_strdup(stem);
     for (unsigned image = 2;; image++) {
-        int descriptor = open(*name, O_WRONLY | O_CREAT | O_EXCL, 0666);
-        if (descriptor >= 0 || errno != EEXIST)
-            return descriptor;
+        int result = claim(file, *name);
+        if (result >= 0 || errno != EEXIST)
+            return result;
         g_free(*name);
         *name = g_strdup_printf("%s.%u", stem, image);
     }
 }
 
-static int open_file(const OpenMessage *request, char **name)
+static int open_file(const TraceFile *file, const OpenMessage *request, char **name)
 {
-    if (!request->is_first_image && strcmp(request->path, "/dev/null") != 0)
-        return create_new_file(request, name);
+    if (!request->is_first_image && strcmp(request->path, "/dev/null") != 0) {
+        g_autofree char *stem = name_for_later_image(file, request);
+        return claim_free_name(file, stem, create_file, name);
+    }
     *name = g_strdup(request->to_standard_output ? "standard output" : request->path);
     if (request->to_standard_output)
         return fcntl(STDOUT_FILENO, F_DUPFD, FIRST_FREE_DESCRIPTOR);
@@ -56,10 +78,11 @@ static int close_inherited_descriptors(int kept)
     return FIRST_FREE_DESCRIPTOR;
 }
 
-Output *trace_file_open(const OpenMessage *request, bool close_others, GError **error)
+Output *trace_file_open(TraceFile *file, const OpenMessage *request, bool close_others,
+                        GError **error)
 {
     g_autofree char *name = NULL;
-    int descriptor = open_file(request, &name);
+    int descriptor = open_file(file, request, &name);
     if (descriptor < 0) {
         int cause = errno;
         g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(cause),
@@ -67,5 +90,26 @@ Output *trace_file_open(const OpenMessage *request, bool close_others, GError **
                     g_strerror(cause));
         return NULL;
     }
+    struct stat status;
+    bool is_own = !(request->to_standard_output && request->is_first_image) &&
+                  lstat(name, &status) == 0 && S_ISREG(status.st_mode);
+    g_free(file->path);
+    file->path = is_own ? g_strdup(name) : NULL;
     return output_new(close_others ? close_inherited_descriptors(descriptor) : descriptor, name);
+}
+
+bool trace_file_rename(TraceFile *file, const char *name, uint32_t pid, GError **error)
+{
+    g_autofree char *stem = g_strdup_printf("%s.%u", name, pid);
+    g_autofree char *path = NULL;
+    if (!file->path || claim_free_name(file, stem, move_file, &path) < 0) {
+        const char *cause = file->path ? g_strerror(errno) : "it is not going to a regular file";
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_FAILED, "cannot rename the trace to %s: %s",
+                    stem, cause);
+        return false;
+    }
+    g_free(file->path);
+    g_free(file->given_name);
+    *file = (TraceFile){g_steal_pointer(&path), g_strdup(name)};
+    return true;
 }

@@ -23,6 +23,9 @@
     X("mallocx", WATCH_MALLOC) X("rallocx", WATCH_REALLOC) \
     X("dallocx", WATCH_FREE) X("sdallocx", WATCH_FREE) \
     NEW("_Znw") NEW("_Zna") DELETE("_Zdl") DELETE("_Zda") X("__cxa_throw", WATCH_THROW) \
+    X("pthread_join", WATCH_JOIN) X("pthread_timedjoin_np", WATCH_JOIN) \
+    X("pthread_clockjoin_np", WATCH_JOIN) X("pthread_tryjoin_np", WATCH_TRY_JOIN) \
+    FORTRAN("rename_trace", RENAME_TRACE) \
     FORTRAN("start", START) FORTRAN("stop", STOP) \
     FORTRAN("gstart", GLOBAL_START) FORTRAN("gstop", GLOBAL_STOP) \
     FORTRAN("mark_str", MARK_STR) FORTRAN("mark_a", MARK_A) FORTRAN("mark_b", MARK_B) \

@@ -66,6 +66,7 @@ static void absorb(Access *whole, const Access *part)
     whole->anchor.size = VG_MAX(end, (Long)whole->anchor.size) - start;
     whole->address.offset += start;
     whole->anchor.flags |= part->anchor.flags;
+    whole->last_statement = part->last_statement;
 }
 
 static Bool merge(Access *earlier, const Access *later, Shape shape)
@@ -98,7 +99,9 @@ void accesses_find(Accesses *found, const IRSB *in, Int first, Int end, const Va
     if (decoded->shape == SHAPE_REGISTER_BIT)
         return;
     for (Int i = first; i < end; i++) {
-        Access access = {.anchor = access_as_vex_sees_it(in->tyenv, in->stmts[i]), .statement = i};
+        Access access = {.anchor = access_as_vex_sees_it(in->tyenv, in->stmts[i]),
+                         .statement = i,
+                         .last_statement = i};
         if (!access.anchor.value)
             continue;
         access.address = values_sum(values, access.anchor.value);
@@ -155,9 +158,10 @@ static void anchor_extended_state(IRSB *out, UInt kind, IRExpr *start)
     anchor_add(out, &(Anchor){kind, 0, EXTENDED_STATE_BYTES, start, without_avx});
 }
 
-void access_anchor(IRSB *out, const Access *access, const Values *values, const Decoded *decoded)
+void access_anchor(IRSB *out, Access *access, const Values *values, const Decoded *decoded)
 {
     Anchor anchor = access->anchor;
+    access->anchor.size = 0;
     ULong to_lowest_lane = access->address.offset - values_sum(values, anchor.value).offset;
     anchor.value = ir_add(out, anchor.value, to_lowest_lane);
 
@@ -193,4 +197,22 @@ void access_anchor(IRSB *out, const Access *access, const Values *values, const 
         break;
     }
     anchor_add(out, &anchor);
+    access->anchor = anchor;
+}
+
+void access_anchor_value(IRSB *out, const Access *access)
+{
+    static const IROp widen[] = {[1] = Iop_8Uto64, [2] = Iop_16Uto64, [4] = Iop_32Uto64};
+    const Anchor *anchor = &access->anchor;
+    if (anchor->guard || anchor->size > MAX_VALUE_BYTES)
+        return;
+    for (UInt done = 0, size = sizeof(Word64); done < anchor->size; done += size) {
+        while (size > anchor->size - done)
+            size /= 2;
+        IRExpr *part =
+            ir_load(out, integerIRTypeOfSize((Int)size), ir_add(out, anchor->value, done));
+        if (size < sizeof(Word64))
+            part = ir_assign(out, IRExpr_Unop(widen[size], part));
+        anchor_add(out, &(Anchor){STEP_VALUE, 0, size, part, NULL});
+    }
 }

@@ -24,14 +24,14 @@ typedef struct {
 static Call *calls; /* by thread */
 
 /* After a fork, the last thread with this id may have vanished in the middle of a call. */
-static void begin_thread(ThreadId tid)
+void allocators_begin_thread(ThreadId tid)
 {
     calls[tid].entry_sp = 0;
 }
 
 void allocators_init(void)
 {
-    VG_(track_pre_thread_first_insn)(begin_thread);
+
     calls = VG_(calloc)("gleipnir.calls", VG_N_THREADS, sizeof *calls);
 }
 

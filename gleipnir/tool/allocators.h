@@ -6,6 +6,7 @@
 #include "tool/watches.h"
 
 void allocators_init(void);
+void allocators_begin_thread(ThreadId tid);
 
 /* Appends what goes before a watched function's first instruction, or after any return. */
 void allocator_add_entry_hook(IRSB *out, WatchKind kind);

@@ -3,6 +3,7 @@
 #include "tool/accesses.h"
 #include "tool/captures.h"
 #include "tool/descriptors.h"
+#include "tool/options.h"
 #include "tool/watches.h"
 
 /* The top half of an anchor's address. No program can use it: it is not canonical. */
@@ -115,18 +116,13 @@ static void anchor_instruction(Walk *walk, Addr pc, const Decoded *decoded, Int 
             access_anchor(walk->out, access, &walk->values, decoded);
         }
         wrote_stack_pointer |= copy_statement(walk, walk->in->stmts[i], decoded->shape);
+        if (options.values && next && accesses.list[next - 1].last_statement == i)
+            access_anchor_value(walk->out, &accesses.list[next - 1]);
     }
     if (wrote_stack_pointer && decoded->shape == SHAPE_STACK_SWITCH) {
         anchor_stack_switch(walk->out);
         walk->switched_stack = True;
     }
-}
-
-static Int next_instruction(const IRSB *block, Int from)
-{
-    while (from < block->stmts_used && block->stmts[from]->tag != Ist_IMark)
-        from++;
-    return from;
 }
 
 static void copy_statements(Walk *walk, Int first, Int end)
@@ -165,10 +161,10 @@ IRSB *anchor_block(IRSB *in, Bool traced)
     if (traced)
         walk.values = values_of(in);
 
-    Int at = next_instruction(in, 0);
+    Int at = ir_next_instruction(in, 0);
     copy_statements(&walk, 0, at);
     while (at < in->stmts_used) {
-        Int end = next_instruction(in, at + 1);
+        Int end = ir_next_instruction(in, at + 1);
         Addr pc = in->stmts[at]->Ist.IMark.addr;
         UInt length = in->stmts[at]->Ist.IMark.len;
         Decoded decoded = amd64_decode(pc, length);

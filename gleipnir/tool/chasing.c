@@ -2,6 +2,7 @@
 
 #include "tool/core_private.h"
 #include "tool/ir.h"
+#include "tool/scopes.h"
 #include "tool/watches.h"
 
 static Addr translation_start;
@@ -73,8 +74,15 @@ void chasing_steer(IRSB *block, Bool traced)
     if (traced && exits && (exits > 1 || !follow_likelier_arm(block, pc)))
         vex_control.guest_chase = False;
     /* A watched function must start a block. */
-    if (watch_at(block->next->Iex.Const.con->Ico.U64))
+    Addr next = block->next->Iex.Const.con->Ico.U64;
+    if (watch_at(next) || scopes_watch(next))
         vex_control.guest_chase = False;
+}
+
+void chasing_forbid(void)
+{
+    vex_control.guest_chase = False;
+    vex_control.iropt_unroll_thresh = 0;
 }
 
 void chasing_finish(IRSB *translation)
@@ -83,6 +91,7 @@ void chasing_finish(IRSB *translation)
         if (translation->stmts[i]->tag == Ist_IMark && !translation->stmts[i]->Ist.IMark.addr)
             translation->stmts[i] = IRStmt_NoOp();
     vex_control.guest_chase = VG_(clo_vex_control).guest_chase;
+    vex_control.iropt_unroll_thresh = VG_(clo_vex_control).iropt_unroll_thresh;
     translation_start = 0;
     is_speculating = False;
 }

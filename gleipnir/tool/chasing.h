@@ -12,6 +12,9 @@
 /* Called for each basic block of a translation, before VEX looks at how it ends. */
 void chasing_steer(IRSB *block, Bool traced);
 
+/* In its place: the translation is to end with this basic block, and run it once. */
+void chasing_forbid(void);
+
 /* Called for the whole, optimised translation. */
 void chasing_finish(IRSB *translation);
 

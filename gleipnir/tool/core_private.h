@@ -10,6 +10,7 @@ extern Int VG_(safe_fd)(Int oldfd);
 extern void VG_(discard_translations)(Addr start, ULong range, const HChar *who);
 extern const HChar *VG_(strerror)(UWord errnum);
 extern UWord *VG_(client_auxv);
+extern Bool VG_(extend_stack)(ThreadId tid, Addr address);
 extern VexControl vex_control;
 
 #define WRAPPER(name) WRAPPER_(__wrap_, name)
@@ -25,6 +26,14 @@ IRSB *WRAPPED(do_minimal_initial_iropt_BB)(IRSB *block);
 /* Called on a fatal signal, at exit, and once an exec can no longer fail. */
 void WRAPPER(vgPlain_nuke_all_threads_except)(ThreadId survivor, Int reason);
 void WRAPPED(vgPlain_nuke_all_threads_except)(ThreadId survivor, Int reason);
+
+/* Looks for the translation that follows an Ijk_NoRedir jump. If there is none, it is made next. */
+Bool WRAPPER(vgPlain_search_unredir_transtab)(Addr *code, Addr pc);
+Bool WRAPPED(vgPlain_search_unredir_transtab)(Addr *code, Addr pc);
+
+/* Called for each signal, before the core acts on it. */
+Bool WRAPPER(vgPlain_gdbserver_report_signal)(vki_siginfo_t *info, ThreadId tid);
+Bool WRAPPED(vgPlain_gdbserver_report_signal)(vki_siginfo_t *info, ThreadId tid);
 
 /* Decodes one instruction. The result is only passed on. */
 typedef struct {

@@ -12,10 +12,13 @@
 #include "tool/anchors.h"
 #include "tool/chasing.h"
 #include "tool/core_private.h"
+#include "tool/countdown.h"
 #include "tool/description.h"
 #include "tool/landings.h"
 #include "tool/markers.h"
 #include "tool/ring.h"
+#include "tool/scopes.h"
+#include "tool/synchronisation.h"
 #include "tool/thread_locals.h"
 #include "tool/tracing.h"
 
@@ -40,6 +43,7 @@ typedef struct {
     Bool repeats;
     UInt first_step_of_instruction;
     Bool instruction_is_atomic;
+    Bool instruction_is_ignored;
 } Builder;
 
 static Bool anchors_were_added;
@@ -47,7 +51,12 @@ static Bool anchors_were_added;
 IRSB *WRAPPER(do_minimal_initial_iropt_BB)(IRSB *block)
 {
     anchors_were_added = True;
-    block = anchor_block(WRAPPED(do_minimal_initial_iropt_BB)(block), tracing_instruments());
+    block = WRAPPED(do_minimal_initial_iropt_BB)(block);
+    if (countdown_single_steps()) {
+        chasing_forbid();
+        return anchor_block(ir_first_instruction(block), tracing_instruments());
+    }
+    block = anchor_block(block, tracing_instruments());
     chasing_steer(block, tracing_instruments());
     return block;
 }
@@ -172,7 +181,10 @@ static void add_instruction(Builder *builder, Addr pc, UInt length)
     builder->repeats = decoded.repeats;
     builder->instruction_is_atomic = False;
     builder->first_step_of_instruction = description->size.step_count;
-    description_add_instruction(description, pc, length, is_later_round ? STEP_UNCOUNTED : 0);
+    builder->instruction_is_ignored = scopes_ignore_code(pc);
+    description_add_instruction(description, pc, length,
+                                is_later_round || builder->instruction_is_ignored ? STEP_UNCOUNTED
+                                                                                  : 0);
 
     if (is_first && decoded.repeats)
         choose_round_at_run_time(builder);
@@ -192,6 +204,12 @@ static void add_step(Builder *builder, const Anchor *anchor)
     Sum sum = values_sum(&builder->values, anchor->value);
     prepare_for_fault(builder);
     builder->instruction_is_atomic |= (anchor->flags & STEP_ATOMIC) != 0;
+    /* Of ignored code, only what names other code's accesses is kept. */
+    if (builder->instruction_is_ignored && (step_is_access(&step) || step.kind == STEP_VALUE)) {
+        step = (Step){STEP_FRAME, step.flags & (STEP_CALL | STEP_RETURN), .word = NO_WORD};
+        if (!step.flags)
+            return;
+    }
 
     if (anchor->flags & STEP_GUARDED) {
         step.word = store_word(builder, anchor->value, (Sum){0});
@@ -363,12 +381,16 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
         return out;
     }
 
-    Int first = 0;
-    while (first < in->stmts_used && in->stmts[first]->tag != Ist_IMark)
-        first++;
+    /* The first two may leave the block and enter it again, so the others follow them. */
+    in = countdown_instrument(in, closure->nraddr);
+    out = deepCopyIRSBExceptStmts(in);
+    scopes_add_entry_hook(out, closure->nraddr);
+    Int first = ir_next_instruction(in, 0);
     copy_without_anchors(out, in, 0, first);
     UInt watch = watch_at(closure->nraddr);
-    if (watch && watch < WATCH_DESCRIPTOR_STORE)
+    if (watch == WATCH_JOIN || watch == WATCH_TRY_JOIN)
+        synchronisation_add_join_hook(out, watch);
+    else if (watch && watch < WATCH_DESCRIPTOR_STORE)
         allocator_add_entry_hook(out, watch);
     if (tracing_instruments() && first < in->stmts_used)
         add_traced_code(out, in, first);
@@ -379,6 +401,7 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
         add_final_marker(out, in);
     else if (in->jumpkind == Ijk_Ret)
         allocator_add_return_hook(out);
+    scopes_add_exit_hook(out);
     tracing_note_translation();
     return out;
 }

@@ -7,6 +7,24 @@ IRExpr *ir_assign(IRSB *out, IRExpr *value)
     return IRExpr_RdTmp(temp);
 }
 
+Int ir_next_instruction(const IRSB *block, Int from)
+{
+    while (from < block->stmts_used && block->stmts[from]->tag != Ist_IMark)
+        from++;
+    return from;
+}
+
+IRSB *ir_first_instruction(IRSB *block)
+{
+    Int second = ir_next_instruction(block, ir_next_instruction(block, 0) + 1);
+    if (second < block->stmts_used) {
+        block->next = ir_word(block->stmts[second]->Ist.IMark.addr);
+        block->jumpkind = Ijk_Boring;
+        block->stmts_used = second;
+    }
+    return block;
+}
+
 Sum values_sum(const Values *values, const IRExpr *atom)
 {
     if (atom->tag == Iex_RdTmp)

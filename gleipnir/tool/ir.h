@@ -17,6 +17,12 @@ static inline IRExpr *ir_byte(UInt value)
 /* Appends an assignment to a new temporary, and returns the temporary. */
 IRExpr *ir_assign(IRSB *out, IRExpr *value);
 
+/* The index of the first instruction mark from `from` on, or the number of statements. */
+Int ir_next_instruction(const IRSB *block, Int from);
+
+/* Cuts a basic block off after its first instruction, and returns it. */
+IRSB *ir_first_instruction(IRSB *block);
+
 static inline IRExpr *ir_binop(IRSB *out, IROp op, IRExpr *left, IRExpr *right)
 {
     return ir_assign(out, IRExpr_Binop(op, left, right));

@@ -2,10 +2,13 @@
 
 #include "tool/allocators.h"
 #include "tool/core_private.h"
+#include "tool/countdown.h"
 #include "tool/descriptors.h"
+#include "tool/faults.h"
 #include "tool/launch.h"
 #include "tool/options.h"
 #include "tool/ring.h"
+#include "tool/synchronisation.h"
 #include "tool/threads.h"
 #include "tool/tracing.h"
 
@@ -21,6 +24,10 @@ static void open_trace(UInt forking_thread)
         .read_debug = options.read_debug,
         .malloc_calls = options.malloc_calls,
         .site_depth = options.site_depth,
+        .values = options.values,
+        .physical_addresses = options.physical_addresses,
+        .counts_accesses = options.flush_at || options.pages,
+        .counts_pages = options.pages,
         .to_standard_output = options.to_standard_output,
         .is_first_image = !forking_thread && !options.after_exec,
         .pid = VG_(getpid)(),
@@ -43,9 +50,32 @@ void lifetime_begin(void)
     open_trace(0);
 }
 
+void lifetime_report_counters(void)
+{
+    if (options.flush_at)
+        RING_SEND(EVENT_COUNTERS, CountersEvent, {0});
+    if (options.pages)
+        RING_SEND(EVENT_PAGES, PagesEvent, 0);
+}
+
 void lifetime_end(void)
 {
+    lifetime_report_counters();
     ring_send(EVENT_END, NULL, 0);
+    ring_ask();
+}
+
+void lifetime_abort(const HChar *option)
+{
+    lifetime_end();
+    VG_(umsg)("Gleipnir: the run ends here, as %s asks.\n", option);
+    tracing_explain_empty_trace();
+    VG_(exit)(0);
+}
+
+void lifetime_rename_trace(const HChar *name)
+{
+    ring_send_with_text(MESSAGE_RENAME, NULL, 0, name);
     ring_ask();
 }
 
@@ -69,12 +99,16 @@ static void in_child(ThreadId tid)
     open_trace(thread_number(tid));
     child_socket = -1;
     threads_keep_only(tid);
+    countdown_restart_trace();
 }
 
 /* NOLINTBEGIN(readability-non-const-parameter): Valgrind fixes these signatures. */
 static void before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt argument_count)
 {
-    (void)tid, (void)arguments, (void)argument_count;
+    (void)argument_count;
+    synchronisation_before_syscall(tid, number, arguments);
+    if (options.physical_addresses) /* the call may take pages away */
+        ring_ask();
     in_exec = number == __NR_execve || number == __NR_execveat;
 }
 
@@ -83,6 +117,7 @@ static void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt argu
 {
     (void)argument_count;
     allocator_note_syscall(tid, number, arguments, result);
+    synchronisation_after_syscall(tid, number, arguments, result);
     in_exec = False;
     if (child_socket < 0)
         return;
@@ -97,6 +132,7 @@ static void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt argu
 void WRAPPER(vgPlain_nuke_all_threads_except)(ThreadId survivor, Int reason)
 {
     threads_cut_running_block(survivor);
+    faults_explain(survivor);
     WRAPPED(vgPlain_nuke_all_threads_except)(survivor, reason);
     if (!in_exec)
         return;

@@ -15,10 +15,14 @@ tool_sources = \
 	gleipnir/tool/chasing.h \
 	gleipnir/tool/core.h \
 	gleipnir/tool/core_private.h \
+	gleipnir/tool/countdown.c \
+	gleipnir/tool/countdown.h \
 	gleipnir/tool/description.c \
 	gleipnir/tool/description.h \
 	gleipnir/tool/descriptors.c \
 	gleipnir/tool/descriptors.h \
+	gleipnir/tool/faults.c \
+	gleipnir/tool/faults.h \
 	gleipnir/tool/instrument.c \
 	gleipnir/tool/instrument.h \
 	gleipnir/tool/ir.c \
@@ -34,10 +38,18 @@ tool_sources = \
 	gleipnir/tool/mappings.h \
 	gleipnir/tool/markers.c \
 	gleipnir/tool/markers.h \
+	gleipnir/tool/monitor.c \
+	gleipnir/tool/monitor.h \
 	gleipnir/tool/options.c \
 	gleipnir/tool/options.h \
 	gleipnir/tool/ring.c \
 	gleipnir/tool/ring.h \
+	gleipnir/tool/scopes.c \
+	gleipnir/tool/scopes.h \
+	gleipnir/tool/stack_pin.c \
+	gleipnir/tool/stack_pin.h \
+	gleipnir/tool/synchronisation.c \
+	gleipnir/tool/synchronisation.h \
 	gleipnir/tool/thread_locals.c \
 	gleipnir/tool/thread_locals.h \
 	gleipnir/tool/threads.c \

@@ -6,10 +6,14 @@
 #include "tool/allocators.h"
 #include "tool/captures.h"
 #include "tool/core_private.h"
+#include "tool/countdown.h"
 #include "tool/instrument.h"
 #include "tool/lifetime.h"
 #include "tool/mappings.h"
+#include "tool/monitor.h"
 #include "tool/options.h"
+#include "tool/scopes.h"
+#include "tool/synchronisation.h"
 #include "tool/threads.h"
 #include "tool/tracing.h"
 
@@ -29,7 +33,11 @@ void WRAPPER(sanityCheckIRSB)(void)
 
 static void after_options(void)
 {
+    options_check();
     instrument_init();
+    countdown_init();
+    scopes_init();
+    synchronisation_init();
     captures_init();
     watches_init();
     allocators_init();
@@ -43,6 +51,7 @@ static void at_exit(Int status)
     (void)status;
     lifetime_end();
     tracing_explain_empty_trace();
+    scopes_report_unmatched();
 }
 
 static void before_options(void)
@@ -58,6 +67,7 @@ static void before_options(void)
     lifetime_register();
     mappings_register();
     threads_register();
+    monitor_register();
 }
 
 VG_DETERMINE_INTERFACE_VERSION(before_options)

@@ -3,10 +3,10 @@
 #include "gleipnir.h"
 #include "tool/amd64.h"
 #include "tool/ir.h"
+#include "tool/lifetime.h"
 #include "tool/ring.h"
 #include "tool/tracing.h"
 
-static Bool stopped_globally;
 static ULong mark_counts[GL_CODE_MARK_E - GL_CODE_MARK_A + 1];
 
 typedef struct {
@@ -31,6 +31,8 @@ static Arguments read_arguments(UInt code, Bool is_fortran)
     const UWord passed[] = {argument_in(GUEST_OFFSET(RDI)), argument_in(GUEST_OFFSET(RSI)),
                             argument_in(GUEST_OFFSET(RDX)), argument_in(GUEST_OFFSET(RCX))};
     UInt text = code >= GL_CODE_RECORD_GLOBAL ? 2 : code >= GL_CODE_UPDATE_MALLOC;
+    if (code == GL_CODE_RENAME_TRACE)
+        text = 0;
     return (Arguments){passed[text], code == GL_CODE_UNRECORD ? 0 : passed[text + 1], passed[0],
                        passed[1]};
 }
@@ -63,6 +65,8 @@ static void run_text_marker(UInt code, Bool is_fortran)
         VG_(umsg)("%s\n", text);
     else if (code == GL_CODE_MARK_STR)
         ring_send_with_text(EVENT_MARK_TEXT, NULL, 0, text);
+    else if (code == GL_CODE_RENAME_TRACE)
+        lifetime_rename_trace(text);
     else
         ring_send_with_text(MESSAGE_NAME, &(NameMessage){code, arguments.address, arguments.size},
                             sizeof(NameMessage), text);
@@ -74,24 +78,17 @@ static UWord run_marker(UWord code)
     Bool is_fortran = code >= WATCH_FORTRAN_MARKER;
     code %= WATCH_FORTRAN_MARKER;
     switch (code) {
-    case GL_CODE_GLOBAL_START:
-        stopped_globally = False;
-        return tracing_start();
     case GL_CODE_START:
-        return !stopped_globally && tracing_start();
-    case MARKER_ENTRY_POINT:
-        if (!stopped_globally)
-            tracing_start();
-        return True;
-    case GL_CODE_GLOBAL_STOP:
-        stopped_globally = True;
-        tracing_stop();
-        break;
     case GL_CODE_STOP:
-        tracing_stop();
-        break;
+        return tracing_switch(code == GL_CODE_START, False);
+    case GL_CODE_GLOBAL_START:
+    case GL_CODE_GLOBAL_STOP:
+        return tracing_switch(code == GL_CODE_GLOBAL_START, True);
+    case MARKER_ENTRY_POINT:
+        tracing_switch(True, False);
+        return True;
     case GL_CODE_MARK_STR:
-    case GL_CODE_UMSG ... GL_CODE_UNRECORD:
+    case GL_CODE_UMSG ... GL_CODE_RENAME_TRACE:
         run_text_marker(code, is_fortran);
         break;
     case GL_CODE_MARK_A ... GL_CODE_MARK_E:
@@ -112,14 +109,7 @@ void marker_end_block(IRSB *out, UInt code, Addr pc)
 {
     ir_put(out, GUEST_OFFSET(RIP), ir_word(pc)); /* a start unwinds from here */
 
-    IRDirty *call = IR_CALL(run_marker, mkIRExprVec_1(ir_word(code)));
-    call->tmp = newIRTemp(out->tyenv, Ity_I64);
-    addStmtToIRSB(out, IRStmt_Dirty(call));
-
-    ir_put(out, GUEST_OFFSET(CMSTART), ir_word(ALL_CODE_START));
-    ir_put(out, GUEST_OFFSET(CMLEN), ir_word(ALL_CODE_SIZE));
-    IRExpr *discard = ir_binop(out, Iop_CmpNE64, IRExpr_RdTmp(call->tmp), ir_word(0));
-    addStmtToIRSB(out,
-                  IRStmt_Exit(discard, Ijk_InvalICache, out->next->Iex.Const.con, out->offsIP));
+    tracing_add_switch(out, IR_CALL(run_marker, mkIRExprVec_1(ir_word(code))),
+                       out->next->Iex.Const.con->Ico.U64);
     out->jumpkind = Ijk_Boring;
 }

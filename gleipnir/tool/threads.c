@@ -1,9 +1,15 @@
 #include "tool/threads.h"
 
+#include "tool/allocators.h"
 #include "tool/amd64.h"
+#include "tool/countdown.h"
 #include "tool/description.h"
+#include "tool/faults.h"
 #include "tool/landings.h"
 #include "tool/ring.h"
+#include "tool/scopes.h"
+#include "tool/stack_pin.h"
+#include "tool/synchronisation.h"
 #include "tool/thread_locals.h"
 #include "tool/tracing.h"
 #include "tool/unwind.h"
@@ -32,6 +38,11 @@ static ULong nanoseconds_now(void)
 UInt thread_number(ThreadId tid)
 {
     return threads[tid].number;
+}
+
+ThreadId threads_highest_id(void)
+{
+    return highest_tid;
 }
 
 static void announce_switch(ThreadId tid)
@@ -83,8 +94,12 @@ static void enter_handler(ThreadId tid)
     /* The interrupted code's flag is safe in the signal frame. */
     amd64_write_register(tid, SHADOW_OFFSET(SHADOW_REPEATING_AT), 0);
     signal->sp = VG_(get_SP)(tid);
-    if (tracing_is_on())
+    if (tracing_is_on()) {
+        announce_switch(tid);
         ring_send(EVENT_SIGNAL, signal, sizeof *signal);
+    } else {
+        threads[tid].ran_untraced = True;
+    }
     signal->number = 0;
 }
 
@@ -93,12 +108,14 @@ static void before_client_code(ThreadId tid, ULong blocks_done)
     (void)blocks_done;
     announce_layout(tid);
     thread_locals_update(tid, threads[tid].layout.thread_pointer);
+    if (threads[tid].signal.number)
+        enter_handler(tid);
+    scopes_resume_thread(tid);
+    tracing_follow_thread(tid);
     if (tracing_is_on())
         announce_switch(tid);
     else
         threads[tid].ran_untraced = True;
-    if (threads[tid].signal.number)
-        enter_handler(tid);
     block_is_running = True;
 }
 
@@ -113,6 +130,8 @@ void threads_cut_running_block(ThreadId tid)
 {
     Bool was_running = block_is_running;
     block_is_running = False;
+    if (was_running)
+        countdown_note_fault(VG_(get_IP)(tid));
     if (!was_running || !tracing_is_on())
         return;
     /* The unfinished record lies at the cursor, where the event will go. */
@@ -131,6 +150,7 @@ void threads_cut_running_block(ThreadId tid)
 static void before_signal(ThreadId tid, Int number, Bool on_alternate_stack)
 {
     threads_cut_running_block(tid);
+    faults_forget();
     SignalEvent *signal = &threads[tid].signal;
     if (signal->number) { /* a second signal, before the first one's handler has begun */
         before_client_code(tid, 0);
@@ -158,10 +178,21 @@ static void create_thread(ThreadId parent, ThreadId child)
     RING_SEND(EVENT_THREAD_CREATE, ThreadCreateEvent, threads[parent].number, last_number);
 }
 
+static void begin_thread(ThreadId tid)
+{
+    allocators_begin_thread(tid);
+    if (threads[tid].number > 1)
+        return;
+    stack_pin(tid);
+    tracing_begin();
+}
+
 static void end_thread(ThreadId tid)
 {
+    scopes_end_thread(tid);
     thread_locals_end_thread(tid);
     RING_SEND(EVENT_THREAD_EXIT, NumberEvent, threads[tid].number);
+    synchronisation_end_thread(tid);
     threads[tid] = (Thread){0};
 }
 
@@ -186,9 +217,13 @@ void threads_note_tracing_off(void)
 void threads_keep_only(ThreadId tid)
 {
     Thread survivor = threads[tid];
-    for (ThreadId other = 1; other <= highest_tid; other++)
-        if (other != tid)
+    for (ThreadId other = 1; other <= highest_tid; other++) {
+        if (other != tid) {
             thread_locals_end_thread(other);
+            scopes_end_thread(other);
+        }
+    }
+    synchronisation_forget_threads();
     VG_(memset)(threads, 0, (highest_tid + 1) * sizeof *threads);
     survivor.number = survivor.layout.thread = last_number = 1;
     threads[tid] = survivor;
@@ -206,6 +241,7 @@ void threads_init(void)
 void threads_register(void)
 {
     VG_(track_pre_thread_ll_create)(create_thread);
+    VG_(track_pre_thread_first_insn)(begin_thread);
     VG_(track_pre_thread_ll_exit)(end_thread);
     VG_(track_start_client_code)(before_client_code);
     VG_(track_stop_client_code)(after_client_code);

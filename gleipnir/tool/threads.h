@@ -14,7 +14,9 @@ void threads_note_tracing_off(void);
 /* If a block is running, it has faulted: reports how far it came. */
 void threads_cut_running_block(ThreadId tid);
 
+/* 0 if no thread has this id. */
 UInt thread_number(ThreadId tid);
+ThreadId threads_highest_id(void);
 
 /* In a forked child, the thread that forked is thread 1 and the others are gone. */
 void threads_keep_only(ThreadId tid);

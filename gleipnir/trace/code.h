@@ -15,6 +15,7 @@ enum {
     MAX_INSTRUCTION_BYTES = 19, /* Valgrind takes its client-request sequence for one */
     MAX_BLOCK_STEPS = 4096,
     MAX_BLOCK_WORDS = 2048,
+    MAX_VALUE_BYTES = 32,
     NO_WORD = 0xffff,
 };
 
@@ -31,6 +32,8 @@ typedef enum {
     STEP_INSTRUCTION,
     STEP_CAPTURE,      /* the value goes to the frame's slot number `size` */
     STEP_STACK_SWITCH, /* the stack pointer jumped to the value, as in longjmp */
+    STEP_FRAME, /* a call or return of ignored code, which moves the stack but is no access */
+    STEP_VALUE, /* the next `size` bytes of what the last access read or left; never stored */
     STEP_KIND_COUNT,
 } StepKind;
 
@@ -39,7 +42,7 @@ enum {
     STEP_CALL = 2,    /* the store of a return address */
     STEP_RETURN = 4,  /* the load of one */
     STEP_ATOMIC = 8,
-    STEP_UNCOUNTED = 16, /* a marker, or a later round of a `rep` instruction */
+    STEP_UNCOUNTED = 16, /* a marker, ignored code, or a later round of a `rep` instruction */
     STEP_NEAR_SP = 32,   /* the address is the stack pointer plus a constant */
 };
 

@@ -30,7 +30,13 @@
     X(EVENT_BLOCK, sizeof(BlockEvent))                                                             \
     X(EVENT_FRAME_VALUE, sizeof(FrameValueEvent))                                                  \
     X(EVENT_STACK_BOUNDS, sizeof(RangeEvent)) /* of the stack that was just switched to */         \
-    X(EVENT_THREAD_BLOCK, sizeof(ThreadBlockEvent))
+    X(EVENT_THREAD_BLOCK, sizeof(ThreadBlockEvent))                                                \
+    X(EVENT_SYSCALL, sizeof(SyscallEvent)) /* it is about to be made */                            \
+    X(EVENT_WAKE, sizeof(FutexEvent))      /* likewise */                                          \
+    X(EVENT_WOKEN, sizeof(FutexEvent))     /* a wait has ended by a wake-up */                     \
+    X(EVENT_JOIN, sizeof(JoinEvent))                                                               \
+    X(EVENT_COUNTERS, sizeof(CountersEvent))                                                       \
+    X(EVENT_PAGES, sizeof(PagesEvent))
 
 typedef enum {
     EVENT_NONE,
@@ -135,6 +141,31 @@ typedef struct {
     uint32_t mark; /* 0 for A */
     Word64 count;
 } MarkCountEvent;
+
+typedef struct {
+    uint32_t thread;
+    uint32_t number;
+} SyscallEvent;
+
+typedef struct {
+    uint32_t thread;
+    Word64 address;
+} FutexEvent;
+
+/* What the thread does from here on follows the exit of the other. */
+typedef struct {
+    uint32_t thread;
+    uint32_t joined;
+} JoinEvent;
+
+/* These two count from the trace's start. The recorder fills them in. */
+typedef struct {
+    Word64 accesses[STEP_MODIFY + 1];
+} CountersEvent;
+
+typedef struct {
+    Word64 count;
+} PagesEvent;
 
 typedef enum {
     BLOCK_MALLOC, /* each of these three replaces a block that starts at the same address */

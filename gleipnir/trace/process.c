@@ -37,9 +37,8 @@ void process_step(Process *process, const Step *step, uint64_t value)
     }
 }
 
-Exit process_cut_exit(const Process *process, const CutEvent *cut)
+Exit cut_exit(const Tables *tables, const CutEvent *cut)
 {
-    const Tables *tables = process->tables;
     Exit exit = tables->exits.rows[cut->exit];
     const Block *block = &tables->blocks.rows[exit.block];
     const Step *steps = &tables->steps.rows[block->first_step];
@@ -62,7 +61,7 @@ Exit process_cut_exit(const Process *process, const CutEvent *cut)
 static void note_fault(Process *process, const CutEvent *cut)
 {
     const Tables *tables = process->tables;
-    Exit exit = process_cut_exit(process, cut);
+    Exit exit = cut_exit(tables, cut);
     const Block *block = &tables->blocks.rows[exit.block];
     process->last_exit = 0;
     process->stopped_at = exit.step_count < block->step_count

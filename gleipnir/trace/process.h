@@ -120,6 +120,6 @@ static inline bool step_moves_stack(const Step *step)
 void process_step(Process *process, const Step *step, uint64_t value);
 
 /* What part of its block a cut record completed. */
-Exit process_cut_exit(const Process *process, const CutEvent *cut);
+Exit cut_exit(const Tables *tables, const CutEvent *cut);
 
 #endif

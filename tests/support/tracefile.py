@@ -28,6 +28,7 @@ EVENT = re.compile(
     rf"|{POSITIVE} (?:MALLOC|CALLOC|REALLOC) {ADDRESS} {COUNT} {FIELD} {COUNT}"
     rf"|{POSITIVE} FREE {ADDRESS} {FIELD} {COUNT}"
     rf"|MMAP {ADDRESS} {COUNT}"
+    rf"|(?:COUNTERS {COUNT} {COUNT}|PAGES) {COUNT} at {COUNT}"
     rf"|(?:(?:FORK|END|MARK_[A-E]) {POSITIVE}|MARK {FIELD}) at {COUNT})"
 )
 

@@ -12,7 +12,7 @@
 #define SECTION_MAGIC "\xf7GLsect\x1a"
 
 enum {
-    FORMAT_VERSION = 1,
+    FORMAT_VERSION = 2,
     MAGIC_BYTES = 8,
     FILE_HEADER_BYTES = MAGIC_BYTES + 4,
     CHUNK_INSTRUCTIONS = 1 << 24,

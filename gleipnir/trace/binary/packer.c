@@ -217,7 +217,7 @@ const uint8_t *packer_add_records(Packer *packer, const uint8_t *at, const uint8
 
 static void follow_cut_block(Packer *packer, const CutEvent *cut)
 {
-    Exit exit = process_cut_exit(packer->process, cut);
+    Exit exit = cut_exit(packer->tables, cut);
     const Step *steps = &packer->tables->steps.rows[block_of(packer, cut->exit)->first_step];
     for (const Step *step = steps; step < steps + exit.step_count; step++) {
         if (step_is_access(step))

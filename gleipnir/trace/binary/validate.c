@@ -64,9 +64,10 @@ static bool instructions_row_is_valid(const Tables *tables, const Instruction *i
 
 static bool steps_row_is_valid(const Tables *tables, const Step *step)
 {
-    return step->kind < STEP_KIND_COUNT && step->instruction < tables->instructions.count &&
+    return step->kind <= STEP_FRAME && step->instruction < tables->instructions.count &&
            (step->word == NO_WORD || step->word < MAX_BLOCK_WORDS) &&
-           (step_is_access(step) || !(step->flags & (STEP_GUARDED | STEP_CALL | STEP_RETURN)));
+           (step_is_access(step) || step->kind == STEP_FRAME ||
+            !(step->flags & (STEP_GUARDED | STEP_CALL | STEP_RETURN)));
 }
 
 /* The block's own check does the rest. */
