@@ -10,7 +10,7 @@ readonly build_packages=(
     libjansson-dev libzstd-dev libzydis-dev zlib1g-dev
 )
 readonly check_packages=(
-    bats clang dwz g++ gfortran gzip libcmocka-dev libjemalloc-dev lld mold python3 sqlite3
+    bats clang dwz g++ gfortran git gzip libcmocka-dev libjemalloc-dev lld mold python3 sqlite3
     xz-utils zstd clang-format clang-tidy flake8 mypy shellcheck
 )
 

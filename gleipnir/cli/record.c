@@ -1,6 +1,8 @@
 /* gleipnir record: runs a program and keeps its binary trace. */
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
+#include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -62,6 +64,16 @@ static void announce(const char *path, const struct stat *before)
     say("the trace is %s, %s bytes. Next:\n  %s", path, size, next);
 }
 
+/* A killed Valgrind does not wait for its recorder, which locks the file until it has finished. */
+static void wait_for_recorder(const char *path)
+{
+    int file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? open(path, O_RDONLY) : -1;
+    if (file < 0)
+        return;
+    TEMP_FAILURE_RETRY(flock(file, LOCK_SH));
+    close(file);
+}
+
 static int record_to_file(const Arguments *arguments, const char *name)
 {
     g_autofree char *escaped = replace(name, "%", "%%");
@@ -75,6 +87,8 @@ static int record_to_file(const Arguments *arguments, const char *name)
 
     g_autofree char *pid = g_strdup_printf("%d", launch.pid);
     g_autofree char *path = replace(name, "%p", pid);
+    if (WIFSIGNALED(outcome))
+        wait_for_recorder(path);
     announce(path, &before);
     return pass_on(outcome);
 }

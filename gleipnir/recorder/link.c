@@ -111,3 +111,9 @@ void link_say(Link *link, const char *format, ...)
     g_string_append_c(link->unsaid, '\n');
     va_end(arguments);
 }
+
+void link_warn(Link *link, const char *message)
+{
+    g_snprintf(link->ring->warning, sizeof link->ring->warning, "Gleipnir: %s\n", message);
+    link->ring->has_warning = true;
+}

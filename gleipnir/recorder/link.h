@@ -30,6 +30,9 @@ int link_receive_descriptor(Link *link);
 /* Queues a line for Valgrind's log. */
 void link_say(Link *link, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* Gives the log a message that cannot wait for the tool's next question. Once for each ring. */
+void link_warn(Link *link, const char *message);
+
 /* Leaves the queued lines where the tool finds them when it sees that the recorder has gone. */
 void link_leave_last_words(Link *link);
 

@@ -5,6 +5,8 @@ recorder_sources = \
 	gleipnir/recorder/amd64.h \
 	gleipnir/recorder/counters.c \
 	gleipnir/recorder/counters.h \
+	gleipnir/recorder/disk_space.c \
+	gleipnir/recorder/disk_space.h \
 	gleipnir/recorder/fault_report.c \
 	gleipnir/recorder/fault_report.h \
 	gleipnir/recorder/link.c \

@@ -9,6 +9,7 @@
 
 #include "recorder/allocations.h"
 #include "recorder/counters.h"
+#include "recorder/disk_space.h"
 #include "recorder/fault_report.h"
 #include "recorder/link.h"
 #include "recorder/program.h"
@@ -24,6 +25,7 @@ typedef struct {
     Allocations *allocations;
     Output *output;
     TraceFile file;
+    DiskWatch disk;
     uint32_t pid;
     Counters *counters; /* these two are NULL unless an option asks for them */
     PageFrames *frames;
@@ -77,6 +79,7 @@ static void open_trace(Recorder *recorder, const OpenMessage *request)
     if (!recorder->sink)
         make_sink(recorder, request);
     recorder->pid = request->pid;
+    recorder->disk = (DiskWatch){.next_look = request->binary ? UINT64_MAX : 0};
     if (recorder->frames && !page_frames_open(recorder->frames, request->pid,
                                               recorder->link.ring->tool_address, &error))
         fail(recorder, error);
@@ -229,8 +232,11 @@ static void drain_segment(Recorder *recorder, const uint8_t *at, const uint8_t *
         is_answer |= outcome == ANSWER;
     }
     g_autoptr(GError) error = NULL;
-    if (!recorder->has_ended && recorder->output && !output_check(recorder->output, &error))
-        fail(recorder, error);
+    if (!recorder->has_ended && recorder->output) {
+        disk_watch(&recorder->disk, recorder->output, &recorder->link);
+        if (!output_check(recorder->output, &error))
+            fail(recorder, error);
+    }
     link_release_segment(&recorder->link, is_answer);
     if (!recorder->has_ended && recorder->program)
         program_look_ahead(recorder->program);

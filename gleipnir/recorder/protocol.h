@@ -61,7 +61,6 @@ typedef struct {
     uint32_t to_standard_output;
     uint32_t is_first_image; /* the others, after a fork or exec, never overwrite a file */
     uint32_t pid;
-    uint32_t path_has_pid;
     char path[];
 } OpenMessage;
 
@@ -220,6 +219,8 @@ typedef struct {
     int32_t tool_processor; /* where it last filled a segment, or -1 */
     Answer answer;
     char log[LOG_BYTES];
+    _Atomic uint32_t has_warning; /* which the tool prints without having asked */
+    char warning[LOG_BYTES];
     _Alignas(4096) uint8_t segments[SEGMENT_COUNT][SEGMENT_BYTES];
     uint8_t overread[4096]; /* readers may load a word past a record's end */
 } Ring;

@@ -2,27 +2,17 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum {
-    FIRST_FREE_DESCRIPTOR = 3
+    FIRST_FREE_DESCRIPTOR = 3,
+    FIFO_RETRY_MILLISECONDS = 10
 };
-
-/* Two traces cannot share a pipe or a file, and nothing can be created beside a device. */
-static char *name_for_later_image(const TraceFile *file, const OpenMessage *request)
-{
-    if (file->given_name)
-        return g_strdup_printf("%s.%u", file->given_name, request->pid);
-    if (request->to_standard_output || g_str_has_prefix(request->path, "/dev/fd/") ||
-        g_str_has_prefix(request->path, "/dev/std") || g_str_has_prefix(request->path, "/proc/"))
-        return g_strdup_printf("gleipnir.out.%u", request->pid);
-    if (request->path_has_pid)
-        return g_strdup(request->path);
-    return g_strdup_printf("%s.%u", request->path, request->pid);
-}
 
 static int create_file(const TraceFile *file, const char *name)
 {
@@ -53,16 +43,39 @@ static int claim_free_name(const TraceFile *file, const char *stem,
     }
 }
 
+static bool is_fifo(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISFIFO(status.st_mode);
+}
+
+/* Waits for a FIFO's reader, but not once the tool, whose socket is standard input, has died. */
+static int open_first_file(const char *path)
+{
+    if (!is_fifo(path))
+        return open(path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
+    for (;;) {
+        int descriptor = open(path, O_WRONLY | O_NONBLOCK);
+        if (descriptor >= 0 && fcntl(descriptor, F_SETFL, 0) == 0)
+            return descriptor;
+        if (errno != ENXIO ||
+            poll(&(struct pollfd){STDIN_FILENO, POLLRDHUP, 0}, 1, FIFO_RETRY_MILLISECONDS) > 0)
+            return -1;
+    }
+}
+
 static int open_file(const TraceFile *file, const OpenMessage *request, char **name)
 {
     if (!request->is_first_image && strcmp(request->path, "/dev/null") != 0) {
-        g_autofree char *stem = name_for_later_image(file, request);
+        g_autofree char *stem = file->given_name
+                                    ? g_strdup_printf("%s.%u", file->given_name, request->pid)
+                                    : g_strdup(request->path);
         return claim_free_name(file, stem, create_file, name);
     }
     *name = g_strdup(request->to_standard_output ? "standard output" : request->path);
     if (request->to_standard_output)
         return fcntl(STDOUT_FILENO, F_DUPFD, FIRST_FREE_DESCRIPTOR);
-    return open(request->path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
+    return open_first_file(request->path);
 }
 
 /* Whoever reads the program's pipes must see them end when the program closes them. */
@@ -93,6 +106,8 @@ Output *trace_file_open(TraceFile *file, const OpenMessage *request, bool close_
     struct stat status;
     bool is_own = !(request->to_standard_output && request->is_first_image) &&
                   lstat(name, &status) == 0 && S_ISREG(status.st_mode);
+    if (is_own) /* lets others wait for the recorder of a killed program */
+        flock(descriptor, LOCK_EX | LOCK_NB);
     g_free(file->path);
     file->path = is_own ? g_strdup(name) : NULL;
     return output_new(close_others ? close_inherited_descriptors(descriptor) : descriptor, name);

@@ -150,12 +150,13 @@ static void anchor_selected_bytes(IRSB *out, IRExpr *start, const Decoded *decod
 }
 
 /* The size depends on which parts the program asks for in %eax. */
-static void anchor_extended_state(IRSB *out, UInt kind, IRExpr *start)
+static void anchor_extended_state(IRSB *out, UInt kind, const Anchor *whole)
 {
+    UInt flags = whole->flags & STEP_NEAR_SP;
     IRExpr *with_avx = register_has_bit(out, GUEST_OFFSET(RAX), EXTENDED_STATE_AVX_BIT);
     IRExpr *without_avx = ir_assign(out, IRExpr_Unop(Iop_Not1, with_avx));
-    anchor_add(out, &(Anchor){kind, 0, EXTENDED_STATE_WITH_AVX_BYTES, start, with_avx});
-    anchor_add(out, &(Anchor){kind, 0, EXTENDED_STATE_BYTES, start, without_avx});
+    anchor_add(out, &(Anchor){kind, flags, EXTENDED_STATE_WITH_AVX_BYTES, whole->value, with_avx});
+    anchor_add(out, &(Anchor){kind, flags, EXTENDED_STATE_BYTES, whole->value, without_avx});
 }
 
 void access_anchor(IRSB *out, Access *access, const Values *values, const Decoded *decoded)
@@ -185,10 +186,10 @@ void access_anchor(IRSB *out, Access *access, const Values *values, const Decode
         anchor.guard = NULL;
         break;
     case SHAPE_EXTENDED_STATE_SAVE:
-        anchor_extended_state(out, STEP_STORE, anchor.value);
+        anchor_extended_state(out, STEP_STORE, &anchor);
         return;
     case SHAPE_EXTENDED_STATE_RESTORE:
-        anchor_extended_state(out, STEP_LOAD, anchor.value);
+        anchor_extended_state(out, STEP_LOAD, &anchor);
         return;
     case SHAPE_MASKED_BYTES:
         anchor_selected_bytes(out, anchor.value, decoded);

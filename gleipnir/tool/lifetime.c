@@ -4,7 +4,9 @@
 #include "tool/core_private.h"
 #include "tool/countdown.h"
 #include "tool/descriptors.h"
+#include "tool/family.h"
 #include "tool/faults.h"
+#include "tool/later_images.h"
 #include "tool/launch.h"
 #include "tool/options.h"
 #include "tool/ring.h"
@@ -17,7 +19,9 @@ static Bool in_exec;
 
 static void open_trace(UInt forking_thread)
 {
-    HChar *path = VG_(expand_file_name)("--gleipnir-out-file", options.out_file);
+    HChar *own_pattern = forking_thread ? later_images_pattern() : NULL;
+    HChar *path =
+        VG_(expand_file_name)("--gleipnir-out-file", own_pattern ? own_pattern : options.out_file);
     OpenMessage open = {
         .binary = options.binary,
         .instructions = options.instructions,
@@ -29,20 +33,22 @@ static void open_trace(UInt forking_thread)
         .counts_accesses = options.flush_at || options.pages,
         .counts_pages = options.pages,
         .to_standard_output = options.to_standard_output,
-        .is_first_image = !forking_thread && !options.after_exec,
+        .is_first_image = !forking_thread && !options.family_key,
         .pid = VG_(getpid)(),
-        .path_has_pid = VG_(strstr)(options.out_file, "%p") != NULL,
     };
 
     ring_send_with_text(MESSAGE_OPEN, &open, sizeof open, path);
     RING_SEND(EVENT_START, StartEvent, open.pid, forking_thread, program_entry_point());
     ring_ask();
     VG_(free)(path);
+    VG_(free)(own_pattern);
 }
 
 void lifetime_begin(void)
 {
-    ring_connect(launch_recorder());
+    Int socket = launch_recorder();
+    family_join(options.family_key);
+    ring_connect(socket);
     ring_send_with_text(MESSAGE_ARGUMENT, NULL, 0, VG_(args_the_exename));
     for (Word i = 0; i < VG_(sizeXA)(VG_(args_for_client)); i++)
         ring_send_with_text(MESSAGE_ARGUMENT, NULL, 0,
@@ -63,6 +69,7 @@ void lifetime_end(void)
     lifetime_report_counters();
     ring_send(EVENT_END, NULL, 0);
     ring_ask();
+    family_check();
 }
 
 void lifetime_abort(const HChar *option)
@@ -137,8 +144,7 @@ void WRAPPER(vgPlain_nuke_all_threads_except)(ThreadId survivor, Int reason)
     if (!in_exec)
         return;
     lifetime_end();
-    if (!options.after_exec)
-        VG_(addToXA)(VG_(args_for_valgrind), &(const HChar *){AFTER_EXEC_OPTION});
+    later_images_prepare_exec();
 }
 
 void lifetime_register(void)

@@ -21,6 +21,8 @@ tool_sources = \
 	gleipnir/tool/description.h \
 	gleipnir/tool/descriptors.c \
 	gleipnir/tool/descriptors.h \
+	gleipnir/tool/family.c \
+	gleipnir/tool/family.h \
 	gleipnir/tool/faults.c \
 	gleipnir/tool/faults.h \
 	gleipnir/tool/instrument.c \
@@ -29,6 +31,8 @@ tool_sources = \
 	gleipnir/tool/ir.h \
 	gleipnir/tool/landings.c \
 	gleipnir/tool/landings.h \
+	gleipnir/tool/later_images.c \
+	gleipnir/tool/later_images.h \
 	gleipnir/tool/launch.c \
 	gleipnir/tool/launch.h \
 	gleipnir/tool/lifetime.c \
@@ -46,6 +50,8 @@ tool_sources = \
 	gleipnir/tool/ring.h \
 	gleipnir/tool/scopes.c \
 	gleipnir/tool/scopes.h \
+	gleipnir/tool/shared_memory.c \
+	gleipnir/tool/shared_memory.h \
 	gleipnir/tool/stack_pin.c \
 	gleipnir/tool/stack_pin.h \
 	gleipnir/tool/synchronisation.c \

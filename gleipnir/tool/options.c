@@ -126,7 +126,7 @@ static Bool parse_option(const HChar *argument)
                VG_BINT_CLO(argument, "--malloc-sdepth", options.site_depth, 0, MAX_CALLER_DEPTH) ||
                PARSE_SWITCH(argument, "--multi-process", ignored) ||
                VG_STR_CLO(argument, "--prog-lang", value) ||
-               VG_XACT_CLO(argument, AFTER_EXEC_OPTION, options.after_exec, True);
+               VG_INT_CLO(argument, AFTER_EXEC_OPTION, options.family_key);
     }
     (void)ignored;
     return True;

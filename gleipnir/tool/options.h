@@ -41,12 +41,12 @@ typedef struct {
     Pattern *ignored_functions;
     Pattern *final_functions;
     Pattern *ignored_objects;
-    Bool after_exec;
+    Long family_key; /* 0 unless this image follows an exec */
 } Options;
 
 extern Options options;
 
-/* The tool passes this to the tool that follows an exec. */
+/* The tool passes this, with its family's key, to the tool that follows an exec. */
 #define AFTER_EXEC_OPTION "--gleipnir-after-exec"
 
 void options_register(void);

@@ -3,13 +3,8 @@
 #include "tool/amd64.h"
 #include "tool/core_private.h"
 #include "tool/descriptors.h"
-
-/* From the kernel's headers; Valgrind's copy leaves them out. */
-enum {
-    IPC_PRIVATE = 0,
-    IPC_RMID = 0,
-    SHM_REMAP = 040000
-};
+#include "tool/family.h"
+#include "tool/shared_memory.h"
 
 /* Small enough to stay in the first-level cache. */
 enum {
@@ -28,8 +23,17 @@ static Bool discarding;
 static ULong discarded_bytes;
 static Word64 scratch[(SCRATCH_BYTES + MAX_RECORD_BYTES) / sizeof(Word64) + 1];
 
+static void print_warning(void)
+{
+    if (!ring->has_warning)
+        return;
+    VG_(umsg)("%s", ring->warning);
+    ring->has_warning = False;
+}
+
 static void print_log(void)
 {
+    print_warning();
     if (ring->log[0])
         VG_(umsg)("%s", ring->log);
     ring->log[0] = '\0';
@@ -40,7 +44,7 @@ __attribute__((noreturn)) static void die_without_recorder(void)
     if (!ring->log[0])
         VG_(umsg)("Gleipnir: " RECORDER_NAME " has died, so the trace is cut short.\n");
     print_log();
-    VG_(exit)(1);
+    family_fail();
 }
 
 /* A failure shows at the next wait. */
@@ -120,6 +124,7 @@ void ring_flush(void)
         send_bytes("", 1, NULL, 0);
     }
     wait_until_pending_at_most(SEGMENT_COUNT - 1);
+    print_warning();
     *ring_cursor() = segment_start();
     set_limit();
     if (awaits_descriptor)
@@ -198,31 +203,12 @@ void ring_send_with_text(UInt kind, const void *head, SizeT head_size, const HCh
     ring_end_event();
 }
 
-/* System V memory, unlike a mapped file, is not bound by the limit on file sizes. */
-static Int map_shared_memory(void)
-{
-
-    Long id = amd64_syscall(__NR_shmget, IPC_PRIVATE, sizeof *ring, 0600, 0);
-    Long result = id;
-    if (id >= 0) {
-        result = amd64_syscall(__NR_shmat, id, (UWord)ring, SHM_REMAP, 0);
-        amd64_syscall(__NR_shmctl, id, IPC_RMID, 0, 0);
-    }
-    if (result < 0) {
-        VG_(fmsg)
-        ("Gleipnir cannot get %lu bytes of shared memory: %s. See `ipcs -l`.\n", sizeof *ring,
-         VG_(strerror)(-result));
-        VG_(exit)(1);
-    }
-    return (Int)id;
-}
-
 void ring_connect(Int socket)
 {
     if (recorder_socket >= 0)
         VG_(close)(recorder_socket);
     recorder_socket = VG_(safe_fd)(socket);
-    Int id = map_shared_memory();
+    Int id = shared_memory_create(ring, sizeof *ring);
     ring->tool_address = (Addr)ring;
     ring->tool_processor = -1;
     ring->cursor = (Addr)scratch;

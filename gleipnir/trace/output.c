@@ -15,6 +15,7 @@ enum {
 struct OutputQueue {
     int descriptor;
     char *name;
+    uint64_t queued_bytes;
     atomic_int failure; /* an errno */
     Worker worker;
     size_t sizes[BUFFER_COUNT];
@@ -71,6 +72,7 @@ void output_flush(Output *output)
 {
     OutputQueue *queue = output->queue;
     queue->sizes[worker_next_slot(&queue->worker)] = output->cursor - current_buffer(queue);
+    queue->queued_bytes += output->cursor - current_buffer(queue);
     worker_submit(&queue->worker, 1);
     worker_wait(&queue->worker, BUFFER_COUNT - 1);
     take_buffer(output);
@@ -85,6 +87,21 @@ void output_write(Output *output, const void *bytes, size_t size)
         output->cursor = mempcpy(output->cursor, (const char *)bytes + done, count);
         done += count;
     }
+}
+
+uint64_t output_size(const Output *output)
+{
+    return output->queue->queued_bytes;
+}
+
+int output_descriptor(const Output *output)
+{
+    return output->queue->descriptor;
+}
+
+const char *output_file_name(const Output *output)
+{
+    return output->queue->name;
 }
 
 bool output_check(Output *output, GError **error)

@@ -4,6 +4,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /* A writer may go this far past the limit before it calls output_flush(). */
 enum {
@@ -25,6 +26,11 @@ Output *output_new(int descriptor, const char *name);
 void output_flush(Output *output);
 
 void output_write(Output *output, const void *bytes, size_t size);
+
+/* The bytes flushed so far, whether or not they have been written yet. */
+uint64_t output_size(const Output *output);
+int output_descriptor(const Output *output);
+const char *output_file_name(const Output *output);
 
 /* Whether every write so far has worked. */
 bool output_check(Output *output, GError **error);
