@@ -65,11 +65,17 @@ static void consider_statics(Nearest *nearest, const Program *program, uint64_t 
     }
 }
 
-/* A frame's CFA is its caller's stack pointer. */
+/* A frame's CFA is its caller's stack pointer. The libraries that called the program are left out.
+ */
 static void consider_locals(Nearest *nearest, Program *program, const FaultMessage *fault)
 {
     const Tables *tables = nearest->tables;
+    bool has_reached_program = false;
     for (uint32_t i = 0; i + 1 < fault->frame_count; i++) {
+        bool is_programs = program_holds(program, fault->pcs[i]);
+        if (has_reached_program && !is_programs)
+            continue;
+        has_reached_program |= is_programs;
         uint32_t instruction = program_instruction_at(program, fault->pcs[i]);
         const Function *function =
             &tables->functions.rows[tables->instructions.rows[instruction].function];
@@ -146,7 +152,7 @@ static void report_frames(Link *link, Program *program, const FaultMessage *faul
         if (source.line)
             append_line(g_string_append(text, " at "), tables, source);
         link_say(link, "%s.", text->str);
-        if (info && program_is_executable(program, info))
+        if (program_holds(program, fault->pcs[i]))
             return;
     }
 }

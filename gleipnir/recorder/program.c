@@ -281,9 +281,10 @@ const Tables *program_tables(const Program *program)
     return program->tables;
 }
 
-bool program_is_executable(const Program *program, const DebugInfo *info)
+bool program_holds(const Program *program, uint64_t address)
 {
-    return info == program_debug_info_at(program, program->entry_point, &EXTENT_ALL);
+    return program_debug_info_at(program, address, &EXTENT_ALL) ==
+           program_debug_info_at(program, program->entry_point, &EXTENT_ALL);
 }
 
 const char *program_function_name(Program *program, uint64_t pc)

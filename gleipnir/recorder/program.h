@@ -28,7 +28,8 @@ uint32_t program_instruction_at(Program *program, uint64_t pc);
 DebugInfo *program_debug_info_at(const Program *program, uint64_t address, Extent *extent);
 
 const Tables *program_tables(const Program *program);
-bool program_is_executable(const Program *program, const DebugInfo *info);
+/* Whether the address is in the executable itself. */
+bool program_holds(const Program *program, uint64_t address);
 
 /* As a trace spells it; empty if it is unknown. */
 const char *program_function_name(Program *program, uint64_t pc);

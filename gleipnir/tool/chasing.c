@@ -65,13 +65,13 @@ static Bool follow_likelier_arm(IRSB *block, Addr pc)
     return True;
 }
 
-void chasing_steer(IRSB *block, Bool traced)
+void chasing_steer(IRSB *block, Bool must_be_exact)
 {
     if (block->next->tag != Iex_Const)
         return;
     UInt exits;
     Addr pc = last_instruction(block, &exits);
-    if (traced && exits && (exits > 1 || !follow_likelier_arm(block, pc)))
+    if (must_be_exact && exits && (exits > 1 || !follow_likelier_arm(block, pc)))
         vex_control.guest_chase = False;
     /* A watched function must start a block. */
     Addr next = block->next->Iex.Const.con->Ico.U64;

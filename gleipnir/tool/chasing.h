@@ -10,7 +10,7 @@
 #include "tool/core.h"
 
 /* Called for each basic block of a translation, before VEX looks at how it ends. */
-void chasing_steer(IRSB *block, Bool traced);
+void chasing_steer(IRSB *block, Bool must_be_exact);
 
 /* In its place: the translation is to end with this basic block, and run it once. */
 void chasing_forbid(void);

@@ -16,6 +16,7 @@
 #include "tool/description.h"
 #include "tool/landings.h"
 #include "tool/markers.h"
+#include "tool/options.h"
 #include "tool/ring.h"
 #include "tool/scopes.h"
 #include "tool/synchronisation.h"
@@ -57,7 +58,7 @@ IRSB *WRAPPER(do_minimal_initial_iropt_BB)(IRSB *block)
         return anchor_block(ir_first_instruction(block), tracing_instruments());
     }
     block = anchor_block(block, tracing_instruments());
-    chasing_steer(block, tracing_instruments());
+    chasing_steer(block, tracing_instruments() || options_have_window());
     return block;
 }
 
