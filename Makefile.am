@@ -17,7 +17,7 @@ AM_LDFLAGS = -Wl,--as-needed
 
 check_PROGRAMS =
 CLEANFILES =
-EXTRA_DIST = NEWS.md README.md docs examples make/in-tree.mk quickstart.sh scripts tests/cli tests/install.bats
+EXTRA_DIST = NEWS.md README.md docs examples make/in-tree.mk quickstart.sh scripts tests/cli tests/install.bats tests/selection
 
 include_HEADERS = include/gleipnir.f90 include/gleipnir.h include/gleipnir_reader.h
 
