@@ -47,7 +47,7 @@ HChar *later_images_pattern(void)
     for (const HChar *at = path; *at; at++) {
         if (*at == '%' || *at == *PID_MARK)
             *end++ = '%';
-        *end++ = *at == *PID_MARK ? 'p' : *at;
+        *end++ = (HChar)(*at == *PID_MARK ? 'p' : *at);
     }
     VG_(strcpy)(end, VG_(strstr)(path, PID_MARK) ? "" : ".%p");
     VG_(free)(path);

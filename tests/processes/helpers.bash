@@ -33,7 +33,7 @@ assert_whole() {
 assert_cut_short() {
     local steps
     steps=$(steps_of "$1")
-    [[ $steps =~ ^0\+([0-9]+)$ ]] && ((BASH_REMATCH[1] >= $2)) || fail "the steps are $steps"
+    [[ $steps =~ ^0\+([0-9]+)$ && ${BASH_REMATCH[1]} -ge $2 ]] || fail "the steps are $steps"
     gleipnir info "$1" >facts 2>&1 || true
     assert_match '^whole +no' facts
 }

@@ -2,7 +2,7 @@
  * there. With `late`, tracing starts at the bottom. */
 #include <stdlib.h>
 
-#include "names/report.h"
+#include "../names/report.h"
 
 static long chunks;
 static int is_late;

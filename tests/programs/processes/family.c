@@ -1,7 +1,7 @@
 /* family HOW [COUNT]: takes steps 0 to 9, starts a child in that way, then takes steps 10 to 19. A
  * child takes steps from 100, and a new image from 200. */
-#define _GNU_SOURCE
 #include <errno.h>
+#include <limits.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,12 +11,13 @@
 
 #include "steps.h"
 
-static char *image[] = {NULL, "image", "10", NULL};
+static char self[PATH_MAX];
+static char *image[] = {self, "image", "10", NULL};
 static long count = 10;
 
 static void run_image(void)
 {
-    execve(image[0], image, environ);
+    execv(self, image);
     _exit(99);
 }
 
@@ -49,7 +50,7 @@ static void start_child(const char *how)
     if (!strcmp(how, "crowded"))
         use_up_descriptors();
     if (!strcmp(how, "posix_spawn")) {
-        posix_spawn(&child, image[0], NULL, NULL, image, environ);
+        posix_spawn(&child, self, NULL, NULL, image, __environ);
     } else if (!strcmp(how, "vfork")) {
         /* NOLINTBEGIN(clang-analyzer-*): vfork is what is tested. */
         if (vfork() == 0)
@@ -66,7 +67,8 @@ static void start_child(const char *how)
 
 int main(int argc, char **argv)
 {
-    image[0] = realpath(argv[0], NULL);
+    if (!realpath(argv[0], self))
+        return 99;
     if (argc > 2)
         count = strtol(image[2] = argv[2], NULL, 10);
     GL_START;

@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <semaphore.h>
 
-#include "names/report.h"
+#include "../names/report.h"
 
 static char own_stack[1 << 17];
 static sem_t published;

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "names/report.h"
+#include "../names/report.h"
 
 enum {
     STACK_BYTES = 1 << 16
