@@ -250,7 +250,7 @@ Value die_value(const Die *die, unsigned attribute)
 {
     Unit *unit = die->ref.unit;
     Dwarf_Attribute found = NULL;
-    if (!(die->attributes & attribute_bit(attribute)) ||
+    if (!unit || !(die->attributes & attribute_bit(attribute)) ||
         !session_check(unit, dwarf_attr(die->handle, attribute, &found, session_error(unit))))
         return (Value){0};
     Dwarf_Half form = 0;
