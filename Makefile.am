@@ -17,12 +17,14 @@ AM_LDFLAGS = -Wl,--as-needed
 
 check_PROGRAMS =
 CLEANFILES =
-EXTRA_DIST = NEWS.md README.md docs examples make/in-tree.mk quickstart.sh scripts tests/cli tests/install.bats tests/selection
+EXTRA_DIST = NEWS.md README.md docs examples make/in-tree.mk quickstart.sh scripts \
+	tests/cache tests/cli tests/install.bats tests/selection
 
 include_HEADERS = include/gleipnir.f90 include/gleipnir.h include/gleipnir_reader.h
 
 # Each program links only the parts, and so only the libraries, that it needs.
-noinst_LTLIBRARIES = libgleipnir-trace.la libgleipnir-debuginfo.la libgleipnir-reader.la
+noinst_LTLIBRARIES = libgleipnir-trace.la libgleipnir-debuginfo.la libgleipnir-reader.la \
+	libgleipnir-analysis.la
 
 include gleipnir/names/local.mk
 include gleipnir/trace/local.mk
@@ -38,10 +40,15 @@ include gleipnir/reader/text/local.mk
 libgleipnir_reader_la_SOURCES = $(reader_sources) $(reader_text_sources)
 libgleipnir_reader_la_LIBADD = libgleipnir-trace.la $(ARCHIVE_LIBS)
 
+include gleipnir/analysis/local.mk
+include gleipnir/cache/local.mk
+libgleipnir_analysis_la_SOURCES = $(analysis_sources) $(cache_sources)
+libgleipnir_analysis_la_LIBADD = libgleipnir-reader.la -lm
+
 # Everything, for test programs.
 check_LTLIBRARIES = libgleipnir-core.la
 libgleipnir_core_la_SOURCES =
-libgleipnir_core_la_LIBADD = libgleipnir-debuginfo.la libgleipnir-reader.la
+libgleipnir_core_la_LIBADD = libgleipnir-debuginfo.la libgleipnir-analysis.la
 
 include make/library.mk
 

@@ -24,7 +24,7 @@ typedef struct {
     const char *operands;
     const char *details; /* the end of --help */
     /* Take text as G_OPTION_ARG_FILENAME, which keeps its bytes in any locale. */
-    const GOptionEntry *options[3];
+    const GOptionEntry *options[6];
     int (*run)(const Arguments *arguments);
 } Command;
 

@@ -1,10 +1,11 @@
 # In bin/, so that it finds ../libexec/gleipnir in the build folder as it does when installed.
 bin_PROGRAMS = bin/gleipnir
 dist_man_MANS = gleipnir/cli/gleipnir.1
-bin_gleipnir_LDADD = libgleipnir-reader.la $(JANSSON_LIBS)
+bin_gleipnir_LDADD = libgleipnir-analysis.la $(JANSSON_LIBS)
 bin_gleipnir_SOURCES = \
 	gleipnir/cli/block_paths.c \
 	gleipnir/cli/block_paths.h \
+	gleipnir/cli/cache_options.h \
 	gleipnir/cli/command.c \
 	gleipnir/cli/command.h \
 	gleipnir/cli/convert.c \
@@ -33,6 +34,7 @@ bin_gleipnir_SOURCES = \
 	gleipnir/cli/progress.c \
 	gleipnir/cli/progress.h \
 	gleipnir/cli/record.c \
+	gleipnir/cli/schedule_options.h \
 	gleipnir/cli/spelling.c \
 	gleipnir/cli/spelling.h \
 	gleipnir/cli/table.c \

@@ -23,4 +23,8 @@ json_t *table_text(const char *text);
 /* Each member of `facts` is a plain value, or a table: an array of objects with the same keys. */
 void table_print_facts(TableFormat format, json_t *facts, bool is_first);
 
+/* One table: an array of objects with the same keys. In CSV it has a line of headings and a line
+ * for each row. */
+void table_print_rows(TableFormat format, json_t *rows, bool with_headings);
+
 #endif

@@ -2,8 +2,8 @@
 #ifndef GLEIPNIR_CLI_TRACES_H
 #define GLEIPNIR_CLI_TRACES_H
 
+#include "analysis/stream.h"
 #include "cli/command.h"
-#include "reader/source.h"
 
 #define TRACE_OPERANDS "TRACE... | -- PROGRAM [ARGUMENT...]"
 #define TRACE_DETAILS                                                                              \
@@ -26,6 +26,10 @@ int traces_visit(const Arguments *arguments, unsigned flags, TraceVisitor visit,
 
 /* Returns false at the end. Reports damage and goes on past it, and shows progress. */
 bool trace_read(Trace *trace, gleipnir_batch *batch);
+
+/* Feeds the whole trace, opened with stream_reader_flags(), to the stage and finishes it. The
+ * caller frees the stream, which holds the owners. */
+Stream *trace_stream(Trace *trace, const StreamOptions *options, Stage *stage);
 
 /* Says why the reader's last call failed. */
 void trace_report_damage(Trace *trace);

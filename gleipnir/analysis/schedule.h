@@ -1,0 +1,28 @@
+/* Replays threads side by side on several cores, where Valgrind ran them one at a time. */
+#ifndef GLEIPNIR_ANALYSIS_SCHEDULE_H
+#define GLEIPNIR_ANALYSIS_SCHEDULE_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+#include "analysis/stage.h"
+
+typedef struct {
+    unsigned cores;   /* 0 for one per live thread, up to MAX_CORES */
+    uint64_t quantum; /* instructions for which a thread keeps its core while others wait */
+    bool keeps_recorded_order;
+} ScheduleOptions;
+
+typedef struct Schedule Schedule;
+
+/* The next stage gets every reference once, with its core, and the marks. */
+Schedule *schedule_new(const ScheduleOptions *options, Stage *next);
+void schedule_free(Schedule *schedule);
+Stage *schedule_stage(Schedule *schedule);
+
+/* After the stage has finished. Fails if the threads could not be held until their turn. */
+bool schedule_check(const Schedule *schedule, GError **error);
+unsigned schedule_threads(const Schedule *schedule);
+unsigned schedule_cores(const Schedule *schedule);
+
+#endif

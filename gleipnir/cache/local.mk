@@ -1,0 +1,5 @@
+cache_sources = \
+	gleipnir/cache/config.h \
+	gleipnir/cache/geometry.h \
+	gleipnir/cache/hierarchy.h \
+	gleipnir/cache/reference.h

@@ -1,0 +1,3 @@
+# What the tests of the cache analyses share.
+
+load ../cli/helpers
