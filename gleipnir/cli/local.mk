@@ -5,6 +5,7 @@ bin_gleipnir_LDADD = libgleipnir-analysis.la $(JANSSON_LIBS)
 bin_gleipnir_SOURCES = \
 	gleipnir/cli/block_paths.c \
 	gleipnir/cli/block_paths.h \
+	gleipnir/cli/cache_options.c \
 	gleipnir/cli/cache_options.h \
 	gleipnir/cli/command.c \
 	gleipnir/cli/command.h \
