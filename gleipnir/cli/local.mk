@@ -35,6 +35,7 @@ bin_gleipnir_SOURCES = \
 	gleipnir/cli/progress.c \
 	gleipnir/cli/progress.h \
 	gleipnir/cli/record.c \
+	gleipnir/cli/schedule_options.c \
 	gleipnir/cli/schedule_options.h \
 	gleipnir/cli/spelling.c \
 	gleipnir/cli/spelling.h \

@@ -1,0 +1,50 @@
+/* The machine that a schedule replays threads on. Each thread is given its references and cues in
+ * order. The cores run them in turns, as far as is known what each thread does next. */
+#ifndef GLEIPNIR_ANALYSIS_CORES_H
+#define GLEIPNIR_ANALYSIS_CORES_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+#include "analysis/stage.h"
+
+enum {
+    TURN_TICKS = 8 /* a tick is an instruction, or an access if there are no fetches */
+};
+
+typedef struct Cores Cores;
+typedef struct Thread Thread;
+
+/* A place in a thread: after so many of its signals. */
+typedef struct {
+    Thread *thread;
+    uint64_t signals;
+} Signal;
+
+Cores *cores_new(unsigned count, uint64_t quantum, Stage *next);
+void cores_free(Cores *cores);
+
+/* It starts when its parent has got this far, or at once without one. It lasts as long as the
+ * cores. */
+Thread *cores_create(Cores *cores, Thread *parent);
+
+void cores_add(Cores *cores, Thread *thread, const Run *run);
+void cores_mark(Cores *cores, Thread *thread, const Milestone *mark);
+Signal cores_signal(Cores *cores, Thread *thread);
+
+/* A signal is awaited only after it was given, so no two threads can wait for each other. */
+void cores_await(Cores *cores, Thread *thread, Signal signal);
+
+/* Nothing may be added to the thread afterwards. */
+Signal cores_exit(Cores *cores, Thread *thread);
+
+/* Runs it on that core at once, whatever is held. */
+void cores_pass(Cores *cores, unsigned core, const Run *run);
+
+/* Hands on what has run. Once all threads have exited, that is everything. */
+void cores_flush(Cores *cores);
+
+bool cores_check(const Cores *cores, GError **error);
+unsigned cores_used(const Cores *cores);
+
+#endif
