@@ -9,7 +9,7 @@ enum {
     FULL_PAGE = 64 * 1024,
     SMALL_PAGE = 1024,      /* not worth a block of the disk */
     PAGE_ROOM = 128 * 1024, /* in the file, which is sparse */
-    SPARE_PAGES = 64,       /* free ones that keep their blocks, since overwriting is cheaper */
+    SPARE_PAGES = 16,       /* free ones that keep their blocks, since overwriting is cheaper */
     COMPRESSION_LEVEL = -5
 };
 
