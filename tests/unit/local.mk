@@ -2,6 +2,7 @@ unit_tests = tests/unit/digits_test tests/unit/labels_test tests/unit/regions_te
 unit_tests += tests/unit/binary_test tests/unit/block_index_test
 unit_tests += tests/unit/validate_test
 unit_tests += tests/unit/schedule_test
+unit_tests += tests/unit/cache_plan_test
 check_PROGRAMS += $(unit_tests)
 EXTRA_DIST += tests/unit/unit.h
 
