@@ -1,6 +1,7 @@
 # `make bench BENCH_FLAGS=--help` lists the suites, rows and workloads to choose from.
 
 EXTRA_DIST += \
+	bench/cachegrind.py \
 	bench/inputs.py \
 	bench/large_program.py \
 	bench/machine.py \
@@ -18,6 +19,7 @@ EXTRA_DIST += \
 	bench/programs/tree.c \
 	bench/programs/workload.h \
 	bench/suite_binary.py \
+	bench/suite_cache.py \
 	bench/suite_processes.py \
 	bench/suite_text.py \
 	bench/table.py \

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import machine
 import suite_binary
+import suite_cache
 import suite_processes
 import suite_text
 from measure import BenchError
@@ -23,6 +24,7 @@ SUITES = {
     "text": suite_text.ROWS,
     "binary": suite_binary.ROWS,
     "processes": suite_processes.ROWS,
+    "cache": suite_cache.ROWS,
 }
 
 
@@ -32,6 +34,8 @@ def parse_arguments() -> tuple[argparse.Namespace, list[Row]]:
     parser.add_argument("--valgrind", default="valgrind")
     parser.add_argument("--drrun", type=Path, metavar="PATH",
                         help="DynamoRIO's drrun, to compare with drmemtrace")
+    parser.add_argument("--dinero", type=Path, metavar="PATH",
+                        help="Dinero IV, to compare with gleipnir dinero")
     for option, names in (
             ("--suites", list(SUITES)),
             ("--rows", [row.name for rows in SUITES.values() for row in rows]),
@@ -78,7 +82,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory(prefix="bench-", dir=parent) as scratch:
         return report(Testbed(arguments.build_dir.resolve(),
                               arguments.valgrind, Path(scratch), workloads,
-                              arguments.repetitions, arguments.drrun), rows)
+                              arguments.repetitions, arguments.drrun,
+                              arguments.dinero), rows)
 
 
 if __name__ == "__main__":

@@ -37,6 +37,7 @@ class Run:
     seconds: float
     peak_bytes: int
     output_checksum: int
+    output_start: str  # the first block
 
 
 def blocks(file: IO[bytes]) -> Iterator[bytes]:
@@ -70,10 +71,12 @@ def run(command: Command) -> Run:
                 f"status {exit_code} from {shlex.join(command.argv)}\n"
                 + stderr.read().decode(errors="replace").rstrip())
         stdout.seek(0)
+        start_of_output = stdout.read(BLOCK_BYTES).decode(errors="replace")
+        stdout.seek(0)
         checksum = 0
         for block in blocks(stdout):
             checksum = zlib.crc32(block, checksum)
-    return Run(seconds, peak_bytes, checksum)
+    return Run(seconds, peak_bytes, checksum, start_of_output)
 
 
 def _adopt_orphans() -> None:

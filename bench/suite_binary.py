@@ -125,7 +125,7 @@ def read_growth(bed: Testbed) -> Iterator[Result]:
 
 ROWS = (
     Row(record, "s", Target("<=", 1.9)),
-    Row(drmemtrace, "s", Target("<=", 0.5), needs_drrun=True),
+    Row(drmemtrace, "s", Target("<=", 0.5), needs="drrun"),
     Row(size, "M", Target("<=", 0.5)),
     Row(read, "s", Target("<=", 1)),
     Row(record_blocks, "s", Target("<=", 1.9)),

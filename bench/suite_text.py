@@ -138,7 +138,7 @@ ROWS = (
     Row(off, "s", Target("<=", 1.3)),
     Row(stopped, "s", Target("<=", 1.3)),
     Row(toggle, "s", Target("<=", 3)),
-    Row(memory, "MB", Target("<=", 150, by_difference=True)),
+    Row(memory, "MB", Target("<=", 150, "excess")),
     Row(growth, "MB", Target("<=", 1.1)),
 )
 

@@ -20,20 +20,23 @@ class Result:
 
 @dataclass(frozen=True)
 class Target:
-    """A bound on ours / peer, or with `by_difference` on ours - peer."""
+    """A bound on ours / peer, ours - peer, or the percentage either way."""
 
     relation: Literal["<=", ">="]
     bound: float
-    by_difference: bool = False
+    scale: Literal["ratio", "excess", "deviation"] = "ratio"
 
     def score(self, result: Result) -> float:
-        if self.by_difference:
+        if self.scale == "excess":
             return result.ours - result.peer
+        if self.scale == "deviation":
+            return 100 * abs(result.ours / result.peer - 1)
         return result.ours / result.peer
 
     def judge(self, score: float) -> tuple[str, str, str]:
         """The score, the target and the verdict, as table cells."""
-        form = "{:+.0f}" if self.by_difference else "{:#.3g}x"
+        form = {"ratio": "{:#.3g}x", "excess": "{:+.0f}",
+                "deviation": "{:.3f}%"}[self.scale]
         met = (score <= self.bound if self.relation == "<="
                else score >= self.bound)
         return (form.format(score),
@@ -46,9 +49,9 @@ class Row:
     """Named after its measuring function, whose docstring is its caption."""
 
     measure: Callable[[Testbed], Iterator[Result]]
-    unit: Literal["s", "MB", "M lines/s", "M"]
+    unit: Literal["s", "MB", "M lines/s", "M", "K"]
     target: Target
-    needs_drrun: bool = False
+    needs: Literal["drrun", "dinero"] | None = None
 
     @property
     def name(self) -> str:
@@ -65,13 +68,11 @@ def print_results(row: Row, testbed: Testbed) -> None:
         _print_cells(result.name, quantity(result.ours), quantity(result.peer),
                      *target.judge(target.score(result)), result.remark)
 
-    if row.needs_drrun and not testbed.drrun:
-        print(f"\n{row.name}: left out; it needs --drrun")
+    if row.needs and not getattr(testbed, row.needs):
+        print(f"\n{row.name}: left out; it needs --{row.needs}")
         return
     print(f"\n{row.name}: {inspect.getdoc(row.measure)}".replace("\n\n", "\n"))
-    _print_cells("", "ours", "peer",
-                 "excess" if row.target.by_difference else "ratio", "target",
-                 "", "")
+    _print_cells("", "ours", "peer", row.target.scale, "target", "", "")
     results = []
     for result in row.measure(testbed):
         print_result(result)
@@ -84,5 +85,5 @@ def print_results(row: Row, testbed: Testbed) -> None:
 
 
 def _print_cells(*cells: str) -> None:
-    line = "  {:<15}{:>16}{:>16}{:>9}{:>11}  {:<7} {}".format(*cells)
+    line = "  {:<15}{:>16}{:>16}{:>10}{:>11}  {:<7} {}".format(*cells)
     print(line.rstrip(), flush=True)

@@ -18,8 +18,13 @@ class Testbed:
     workloads: Sequence[Workload]
     repetitions: int
     drrun: Path | None
+    dinero: Path | None
     outer_launcher: Sequence[str] = ()
     _native_checksums: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def tool_folder(self) -> Path:
+        return self.build_dir / "libexec" / "gleipnir"
 
     def under(self, *launcher: str) -> "Testbed":
         """The same, with every checked run started through a launcher."""
@@ -27,13 +32,13 @@ class Testbed:
 
     def peer(self, tool: str, program: Command, *options: str) -> Run:
         """Runs a program under one of Valgrind's own tools."""
-        return self.checked(program, *self._launcher(tool), *options)
+        return self.checked(program, *self.launcher(tool), *options)
 
     def gleipnir(self, program: Command, trace: Path, *options: str) -> Run:
         return self.checked(
-            program, *self._launcher("gleipnir"),
+            program, *self.launcher("gleipnir"),
             f"--gleipnir-out-file={trace}", *options,
-            VALGRIND_LIB=str(self.build_dir / "libexec" / "gleipnir"))
+            VALGRIND_LIB=str(self.tool_folder))
 
     def record(self, program: Command, trace: Path, *options: str) -> Run:
         return self.checked(program, *self.command(
@@ -55,11 +60,15 @@ class Testbed:
             raise BenchError(f"wrong output from {shlex.join(command.argv)}")
         return result
 
-    def best_seconds(self, *rivals: Callable[[], Run]) -> list[float]:
-        """Each rival's best time. They take turns, so noise hits all alike."""
-        rounds = [[rival().seconds for rival in rivals]
+    def best_runs(self, *rivals: Callable[[], Run]) -> list[Run]:
+        """Each rival's fastest. They take turns, so noise hits all alike."""
+        rounds = [[rival() for rival in rivals]
                   for _ in range(self.repetitions)]
-        return [min(times) for times in zip(*rounds)]
+        return [min(runs, key=lambda result: result.seconds)
+                for runs in zip(*rounds)]
+
+    def best_seconds(self, *rivals: Callable[[], Run]) -> list[float]:
+        return [result.seconds for result in self.best_runs(*rivals)]
 
     @contextlib.contextmanager
     def temporary_file(self) -> Iterator[Path]:
@@ -70,7 +79,7 @@ class Testbed:
         finally:
             path.unlink(missing_ok=True)
 
-    def _launcher(self, tool: str) -> list[str]:
+    def launcher(self, tool: str) -> list[str]:
         # A user's .valgrindrc must not change what is measured.
         return [self.valgrind, "--command-line-only=yes", "-q",
                 f"--tool={tool}"]
