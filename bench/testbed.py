@@ -1,6 +1,7 @@
 """What a suite works with: the build, a scratch folder and checked runs."""
 
 import contextlib
+import operator
 import shlex
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -64,7 +65,7 @@ class Testbed:
         """Each rival's fastest. They take turns, so noise hits all alike."""
         rounds = [[rival() for rival in rivals]
                   for _ in range(self.repetitions)]
-        return [min(runs, key=lambda result: result.seconds)
+        return [min(runs, key=operator.attrgetter("seconds"))
                 for runs in zip(*rounds)]
 
     def best_seconds(self, *rivals: Callable[[], Run]) -> list[float]:
