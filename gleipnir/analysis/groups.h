@@ -42,4 +42,10 @@ uint32_t groups_count(const Groups *groups);
 /* The pointer lasts until the next groups_of(), and the name until groups_free(). */
 const Group *groups_get(const Groups *groups, uint32_t group);
 
+/* "???" if it is not known. */
+const char *function_name(const Tables *tables, uint32_t instruction);
+
+/* Such as "tree.c:9", or NULL. The caller frees it. */
+char *spell_source_line(const Tables *tables, SourceLine source);
+
 #endif

@@ -1,13 +1,32 @@
 analysis_sources = \
+	gleipnir/analysis/attribution.c \
+	gleipnir/analysis/attribution.h \
+	gleipnir/analysis/call_paths.c \
+	gleipnir/analysis/call_paths.h \
 	gleipnir/analysis/cores.c \
 	gleipnir/analysis/cores.h \
+	gleipnir/analysis/fanout.c \
+	gleipnir/analysis/fanout.h \
+	gleipnir/analysis/fields.c \
+	gleipnir/analysis/fields.h \
+	gleipnir/analysis/groups.c \
 	gleipnir/analysis/groups.h \
+	gleipnir/analysis/keys.h \
+	gleipnir/analysis/milestones.c \
+	gleipnir/analysis/milestones.h \
 	gleipnir/analysis/owners.h \
 	gleipnir/analysis/packing.c \
 	gleipnir/analysis/packing.h \
 	gleipnir/analysis/schedule.c \
 	gleipnir/analysis/schedule.h \
+	gleipnir/analysis/sets.c \
+	gleipnir/analysis/sets.h \
+	gleipnir/analysis/simulation.c \
+	gleipnir/analysis/simulation.h \
 	gleipnir/analysis/spill.c \
 	gleipnir/analysis/spill.h \
 	gleipnir/analysis/stage.h \
-	gleipnir/analysis/stream.h
+	gleipnir/analysis/stream.c \
+	gleipnir/analysis/stream.h \
+	gleipnir/analysis/sums.c \
+	gleipnir/analysis/sums.h

@@ -61,26 +61,11 @@ static void count_trace(Counts *counts, Trace *trace)
     }
 }
 
-static void set_count(json_t *object, const char *key, uint64_t count)
-{
-    json_object_set_new(object, key, json_integer((json_int_t)count));
-}
-
-static void set_ratio(json_t *object, const char *key, uint64_t part, uint64_t whole)
-{
-    json_object_set_new(object, key, whole ? json_real((double)part / (double)whole) : json_null());
-}
-
 static void set_share(json_t *facts, const char *key, uint64_t part, uint64_t whole)
 {
     g_autofree char *percent_key = g_strconcat("percent_", key, NULL);
     set_count(facts, key, part);
     set_ratio(facts, percent_key, 100 * part, whole);
-}
-
-static void set_text(json_t *object, const char *key, const char *text)
-{
-    json_object_set_new(object, key, table_text(text));
 }
 
 static void set_address(json_t *object, const char *key, uint64_t address)
@@ -92,13 +77,6 @@ static json_t *add_table(json_t *facts, const char *key)
 {
     json_object_set_new(facts, key, json_array());
     return json_object_get(facts, key);
-}
-
-static json_t *add_row(json_t *table)
-{
-    json_t *row = json_object();
-    json_array_append_new(table, row);
-    return row;
 }
 
 static uint64_t count_accesses(const SegmentTally *tally)

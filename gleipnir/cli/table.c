@@ -28,7 +28,29 @@ json_t *table_text(const char *text)
     return text ? json_string(printable) : json_null();
 }
 
-static char *spell_for_people(const json_t *value)
+void set_count(json_t *object, const char *key, uint64_t count)
+{
+    json_object_set_new(object, key, json_integer((json_int_t)count));
+}
+
+void set_ratio(json_t *object, const char *key, uint64_t part, uint64_t whole)
+{
+    json_object_set_new(object, key, whole ? json_real((double)part / (double)whole) : json_null());
+}
+
+void set_text(json_t *object, const char *key, const char *text)
+{
+    json_object_set_new(object, key, table_text(text));
+}
+
+json_t *add_row(json_t *table)
+{
+    json_t *row = json_object();
+    json_array_append_new(table, row);
+    return row;
+}
+
+static char *spell_for_people(const json_t *value, bool is_percent)
 {
     switch (json_typeof(value)) {
     case JSON_STRING:
@@ -36,7 +58,7 @@ static char *spell_for_people(const json_t *value)
     case JSON_INTEGER:
         return spell_grouped(json_integer_value(value));
     case JSON_REAL:
-        return g_strdup_printf("%.4g", json_real_value(value));
+        return g_strdup_printf(is_percent ? "%.1f" : "%.4g", json_real_value(value));
     case JSON_TRUE:
         return g_strdup("yes");
     case JSON_FALSE:
@@ -61,7 +83,7 @@ static void append_column(GString **lines, const json_t *rows, const char *key)
     bool is_numeric = false;
     for (size_t i = 1; i < count; i++) {
         const json_t *value = json_object_get(json_array_get(rows, i - 1), key);
-        cells[i] = spell_for_people(value);
+        cells[i] = spell_for_people(value, g_str_has_suffix(key, "%"));
         width = MAX(width, (int)strlen(cells[i]));
         is_numeric |= json_is_number(value);
     }
@@ -74,7 +96,7 @@ static void print_aligned(const json_t *rows)
     size_t count = json_array_size(rows) + 1;
     g_autofree GString **lines = g_new0(GString *, count);
     for (size_t i = 0; i < count; i++)
-        lines[i] = g_string_new(i ? "" : "\n");
+        lines[i] = g_string_new(NULL);
     const char *key;
     json_t *value;
     json_t *first_row = json_array_get(rows, 0);
@@ -95,11 +117,53 @@ static void print_for_people(json_t *facts)
     json_object_foreach(facts, key, value)
     {
         g_autofree char *heading = spell_heading(key);
-        g_autofree char *text = spell_for_people(value);
-        if (json_array_size(value))
+        g_autofree char *text = spell_for_people(value, false);
+        if (json_array_size(value)) {
+            putchar('\n');
             print_aligned(value);
-        else if (!json_is_array(value) && !json_is_null(value))
+        } else if (!json_is_array(value) && !json_is_null(value)) {
             printf("%-*s%s\n", NAME_WIDTH, heading, text);
+        }
+    }
+}
+
+static void append_csv_value(GString *line, const json_t *value)
+{
+    if (json_is_string(value)) {
+        append_csv_text(line, json_string_value(value));
+    } else if (!json_is_null(value)) {
+        g_autofree char *literal = json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(6));
+        g_string_append(line, literal);
+    }
+}
+
+static void print_csv_line(json_t *row, bool as_headings)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    const char *key;
+    json_t *value;
+    json_object_foreach(row, key, value)
+    {
+        g_string_append_c(line, ',');
+        if (as_headings)
+            g_string_append(line, key);
+        else
+            append_csv_value(line, value);
+    }
+    puts(line->str + 1);
+}
+
+void table_print_rows(TableFormat format, json_t *rows, bool with_headings)
+{
+    if (format == TABLE_JSON) {
+        table_print_facts(format, rows, with_headings);
+    } else if (format == TABLE_CSV) {
+        if (with_headings && json_array_size(rows))
+            print_csv_line(json_array_get(rows, 0), true);
+        for (size_t i = 0; i < json_array_size(rows); i++)
+            print_csv_line(json_array_get(rows, i), false);
+    } else if (json_array_size(rows)) {
+        print_aligned(rows);
     }
 }
 
@@ -122,11 +186,7 @@ static void print_flattened(const char *name, json_t *value)
     if (json_is_object(value) || json_is_array(value))
         return;
     g_autoptr(GString) field = g_string_new(NULL);
-    g_autofree char *literal = json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(6));
-    if (json_is_string(value))
-        append_csv_text(field, json_string_value(value));
-    else if (!json_is_null(value))
-        g_string_assign(field, literal);
+    append_csv_value(field, value);
     printf("%s,%s\n", name, field->str);
 }
 

@@ -20,6 +20,15 @@ TableFormat table_format(void);
 /* A JSON string from any bytes. NULL gives null. */
 json_t *table_text(const char *text);
 
+void set_count(json_t *object, const char *key, uint64_t count);
+void set_text(json_t *object, const char *key, const char *text);
+
+/* Null if the whole is 0. For people, a column whose key ends in % has one decimal. */
+void set_ratio(json_t *object, const char *key, uint64_t part, uint64_t whole);
+
+/* Appends an empty object to the array, and returns it. */
+json_t *add_row(json_t *table);
+
 /* Each member of `facts` is a plain value, or a table: an array of objects with the same keys. */
 void table_print_facts(TableFormat format, json_t *facts, bool is_first);
 

@@ -38,6 +38,43 @@ bool trace_read(Trace *trace, gleipnir_batch *batch)
     return result;
 }
 
+Stream *trace_stream(Trace *trace, const StreamOptions *options, Stage *stage)
+{
+    Stream *stream = stream_new(reader_source(trace->reader), options, stage);
+    gleipnir_batch batch;
+    while (trace_read(trace, &batch))
+        stream_add(stream, &batch);
+    stream_finish(stream);
+    return stream;
+}
+
+void trace_say_what_it_lacks(const Trace *trace, const Owners *owners, unsigned details)
+{
+    const Source *source = owners->source;
+    bool has_names = false;
+    bool has_lines = false;
+    for (const Owner *owner = owners->rows; owner < owners->rows + owners->count; owner++) {
+        const Instruction *code = owner_instruction(owners, owner);
+        has_names |= owner->variable != 0;
+        has_lines |= code->source.line &&
+                     owners->tables->functions.rows[code->function].object == source->facts.program;
+    }
+    if (!owners->count) {
+        say("%s holds no accesses", trace->name);
+    } else if (source->has_typed_variables) {
+        if (!has_lines || !has_names)
+            say("%s has no %s; build the program with -g, and record it with --read-debug=yes",
+                trace->name,
+                has_names ? "source lines, locals or fields of the program's own" : "names");
+    } else {
+        say("%s is a %s trace: it has no %s%s%ssource lines. A trace from 'gleipnir record' has "
+            "them",
+            trace->name, source->facts.format, has_names ? "" : "names, ",
+            source->facts.has_instructions ? "" : "instructions, ",
+            details & DETAIL_PATH ? "calls, types or " : "types or ");
+    }
+}
+
 static void visit_trace(Tour *tour, const char *path, const char *name)
 {
     Trace trace = {.reader = gleipnir_open(path, tour->flags), .name = name};

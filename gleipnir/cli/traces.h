@@ -31,6 +31,9 @@ bool trace_read(Trace *trace, gleipnir_batch *batch);
  * caller frees the stream, which holds the owners. */
 Stream *trace_stream(Trace *trace, const StreamOptions *options, Stage *stage);
 
+/* Says what an analysis that asked for these details had to do without. */
+void trace_say_what_it_lacks(const Trace *trace, const Owners *owners, unsigned details);
+
 /* Says why the reader's last call failed. */
 void trace_report_damage(Trace *trace);
 

@@ -176,7 +176,8 @@ static Label *spell_label(Labels *labels, const LabelKey *key)
     return label;
 }
 
-static void find_block_path(const Tables *tables, const Access *access, LabelKey *key)
+/* These two return the type that the path starts from. */
+static uint32_t find_block_path(const Tables *tables, const Access *access, LabelKey *key)
 {
     const Instruction *instruction =
         &tables->instructions.rows[tables->steps.rows[access->site].instruction];
@@ -198,11 +199,12 @@ static void find_block_path(const Tables *tables, const Access *access, LabelKey
         key->is_single = !key->pointer_index && !key->has_unknown_index;
     }
     key->is_single &= tables->types.rows[pointee].kind != TYPE_ARRAY;
-    path_find(&key->path, tables, key->is_single || key->has_unknown_index ? pointee : root->type,
-              offset, access->size);
+    uint32_t type = key->is_single || key->has_unknown_index ? pointee : root->type;
+    path_find(&key->path, tables, type, offset, access->size);
+    return type;
 }
 
-static void find_variable_path(const Tables *tables, const Access *access, LabelKey *key)
+static uint32_t find_variable_path(const Tables *tables, const Access *access, LabelKey *key)
 {
     const Variable *variable = &tables->variables.rows[access->variable];
     uint32_t type = block_kind_of(variable) ? 0 : variable->type;
@@ -212,18 +214,29 @@ static void find_variable_path(const Tables *tables, const Access *access, Label
     else if (variable->storage != STORAGE_LOCAL && variable->storage <= STORAGE_THREAD &&
              access->size >= variable->size)
         key->is_single = extent_narrow(&key->path.offsets, access->offset, 0, 1);
+    return type;
+}
+
+static uint32_t find_key(const Tables *tables, const Access *access, LabelKey *key)
+{
+    memset(key, 0, offsetof(LabelKey, path.parts));
+    key->variable = access->variable;
+    return access->typing ? find_block_path(tables, access, key)
+                          : find_variable_path(tables, access, key);
+}
+
+uint32_t label_path(const Tables *tables, const Access *access, Path *path)
+{
+    LabelKey key;
+    uint32_t type = find_key(tables, access, &key);
+    memcpy(path, &key.path, key_bytes(&key) - offsetof(LabelKey, path));
+    return type;
 }
 
 const Label *labels_find(Labels *labels, const Access *access)
 {
     LabelKey key;
-    memset(&key, 0, offsetof(LabelKey, path.parts));
-    key.variable = access->variable;
-    if (access->typing)
-        find_block_path(labels->tables, access, &key);
-    else
-        find_variable_path(labels->tables, access, &key);
-
+    find_key(labels->tables, access, &key);
     Label *label = g_hash_table_lookup(labels->by_key, &key);
     if (!label) {
         label = spell_label(labels, &key);

@@ -48,6 +48,10 @@ void labels_free(Labels *labels);
 /* The label that fits this access, and others of its size. It lasts until labels_trim() says so. */
 const Label *labels_find(Labels *labels, const Access *access);
 
+/* The path that the access's label spells. Returns the type that it starts from, or 0. The path of
+ * an access that is typed by its pointer does not depend on the access's offset. */
+uint32_t label_path(const Tables *tables, const Access *access, Path *path);
+
 /* Drops every label if they take too much memory, and returns whether it did. */
 bool labels_trim(Labels *labels);
 

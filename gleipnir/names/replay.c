@@ -86,8 +86,10 @@ struct Replay {
     const Tables *tables;
     Locator *locator;
     bool with_instructions;
+    Merging merging;
     GArray *routes; /* by exit */
     GPtrArray *site_arrays;
+    Site *drafts; /* room for any one block */
     RecentTyping typings[RECENT_TYPINGS];
     const Access *batch;
     AccessValue *values;
@@ -110,6 +112,7 @@ Replay *replay_new(Process *process, Heap *heap, VariableFinder finder, bool wit
     replay->with_instructions = with_instructions;
     replay->routes = g_array_new(FALSE, TRUE, sizeof(Route));
     replay->site_arrays = g_ptr_array_new_with_free_func(g_aligned_free);
+    replay->drafts = g_aligned_alloc(MAX_BLOCK_STEPS, sizeof(Site), _Alignof(Site));
     return replay;
 }
 
@@ -118,6 +121,7 @@ void replay_free(Replay *replay)
     locator_free(replay->locator);
     g_array_unref(replay->routes);
     g_ptr_array_unref(replay->site_arrays);
+    g_aligned_free(replay->drafts);
     g_free(replay->values);
     g_free(replay);
 }
@@ -127,20 +131,20 @@ AccessValue *replay_keep_values(Replay *replay)
     return replay->values = g_new0(AccessValue, BATCH_CAPACITY);
 }
 
-static bool has_site(const Replay *replay, const Step *step)
+void replay_merge_instructions(Replay *replay, Merging merging)
+{
+    replay->merging = merging;
+}
+
+static bool is_replayed(const Replay *replay, const Step *step)
 {
     return step->kind != STEP_INSTRUCTION ||
            (replay->with_instructions && !(step->flags & STEP_UNCOUNTED));
 }
 
-static Route route_of(const Replay *replay, const Exit *exit, Site *sites)
+static Route route_of(const Exit *exit, Site *sites, size_t site_count)
 {
-    const Step *steps =
-        &replay->tables->steps.rows[replay->tables->blocks.rows[exit->block].first_step];
-    Route route = {sites, 0, exit_record_bytes(exit), exit->instruction_count};
-    for (uint32_t i = 0; i < exit->step_count; i++)
-        route.site_count += has_site(replay, &steps[i]);
-    return route;
+    return (Route){sites, site_count, exit_record_bytes(exit), exit->instruction_count};
 }
 
 static Action action_of(const Step *step)
@@ -171,21 +175,58 @@ static Site site_of(const Step *step, uint32_t id)
     };
 }
 
+static bool merge_instruction(const Replay *replay, Site *fetch, const Step *step)
+{
+    const Tables *tables = replay->tables;
+    const Step *first = &tables->steps.rows[fetch->identity.step];
+    const Instruction *one = &tables->instructions.rows[first->instruction];
+    const Instruction *other = &tables->instructions.rows[step->instruction];
+    uint64_t line = replay->merging.line_bytes;
+    if (!line || step->offset != first->offset + fetch->identity.size ||
+        (step->offset + step->size - 1) / line != (step->offset - 1) / line ||
+        one->function != other->function || fetch->identity.instance + 1 == UINT8_MAX ||
+        (replay->merging.keeps_source_lines_apart &&
+         memcmp(&one->source, &other->source, sizeof one->source) != 0))
+        return false;
+    fetch->identity.size += step->size;
+    fetch->identity.instance++;
+    return true;
+}
+
+/* Adds the sites of the steps from `id` up to `end`, which have no exit between them. */
+static Site *add_sites(const Replay *replay, uint32_t id, uint32_t end, Site *next)
+{
+    for (Site *fetch = NULL; id < end; id++) {
+        const Step *step = &replay->tables->steps.rows[id];
+        bool is_instruction = step->kind == STEP_INSTRUCTION;
+        if (!is_replayed(replay, step) ||
+            (is_instruction && fetch && merge_instruction(replay, fetch, step)))
+            continue;
+        fetch = is_instruction ? next : fetch;
+        *next++ = site_of(step, id);
+    }
+    return next;
+}
+
 G_GNUC_NO_INLINE static void prepare_block(Replay *replay, ExitId taken)
 {
     const Tables *tables = replay->tables;
     const Block *block = &tables->blocks.rows[tables->exits.rows[taken].block];
-    const Step *steps = &tables->steps.rows[block->first_step];
-    size_t count = 0;
-    for (uint32_t i = 0; i < block->step_count; i++)
-        count += has_site(replay, &steps[i]);
+    Site *end = replay->drafts;
+    uint32_t done = 0;
+    ExitId past_exits = block->first_exit + block->exit_count;
+    for (ExitId id = block->first_exit; id < past_exits; id++) {
+        const Exit *exit = &tables->exits.rows[id];
+        end =
+            add_sites(replay, block->first_step + done, block->first_step + exit->step_count, end);
+        done = exit->step_count;
+        g_array_index(replay->routes, Route, id) = route_of(exit, NULL, end - replay->drafts);
+    }
+    size_t count = end - replay->drafts;
     Site *sites = g_aligned_alloc(MAX(count, 1), sizeof(Site), _Alignof(Site));
-    g_ptr_array_add(replay->site_arrays, sites);
-    for (uint32_t i = 0, next = 0; i < block->step_count; i++)
-        if (has_site(replay, &steps[i]))
-            sites[next++] = site_of(&steps[i], block->first_step + i);
-    for (ExitId id = block->first_exit; id < block->first_exit + block->exit_count; id++)
-        g_array_index(replay->routes, Route, id) = route_of(replay, &tables->exits.rows[id], sites);
+    g_ptr_array_add(replay->site_arrays, memcpy(sites, replay->drafts, count * sizeof(Site)));
+    for (ExitId id = block->first_exit; id < past_exits; id++)
+        g_array_index(replay->routes, Route, id).sites = sites;
 }
 
 /* Returns whether the typing holds for the rest of this block. */
@@ -408,19 +449,23 @@ const uint8_t *replay_records(Replay *replay, const uint8_t *at, const uint8_t *
     return at;
 }
 
+/* The sites of the completed steps are made anew, since a merged fetch may end sooner. */
+static void replay_cut(Replay *replay, const CutEvent *cut, Batch *batch)
+{
+    const Tables *tables = replay->tables;
+    Exit exit = cut_exit(tables, cut);
+    uint32_t first = tables->blocks.rows[exit.block].first_step;
+    const Site *end = add_sites(replay, first, first + exit.step_count, replay->drafts);
+    Route route = route_of(&exit, replay->drafts, end - replay->drafts);
+    batch->count = run_route(replay, &route, cut->words, batch->accesses) - batch->accesses;
+    replay->process->instructions += route.instruction_count;
+}
+
 void replay_event(Replay *replay, const Event *event, Batch *batch)
 {
-    const Route *routes = begin_batch(replay, batch);
-    if (event->kind == EVENT_CUT) {
-        const CutEvent *cut = event_payload(event);
-        const Route *whole = &routes[cut->exit];
-        if (!whole->sites)
-            prepare_block(replay, cut->exit);
-        Exit exit = cut_exit(replay->tables, cut);
-        Route route = route_of(replay, &exit, whole->sites);
-        batch->count = run_route(replay, &route, cut->words, batch->accesses) - batch->accesses;
-        replay->process->instructions += route.instruction_count;
-    }
+    begin_batch(replay, batch);
+    if (event->kind == EVENT_CUT)
+        replay_cut(replay, event_payload(event), batch);
     replay->last_block = NULL;
     if (event->kind == EVENT_BLOCK)
         heap_apply(replay->heap, replay->process, event_payload(event));
@@ -429,11 +474,25 @@ void replay_event(Replay *replay, const Event *event, Batch *batch)
     follow_epoch(replay);
 }
 
-size_t replay_callers(const Replay *replay, size_t access, uint32_t *calls, size_t capacity)
+static const Move *move_after(const Replay *replay, size_t access)
 {
     const Move *later = replay->moves;
     while (later < replay->next_move && later->first_after <= replay->batch + access)
         later++;
+    return later;
+}
+
+size_t replay_same_callers(const Replay *replay, size_t access, const Batch *batch)
+{
+    const Move *later = move_after(replay, access);
+    return (later < replay->next_move ? (size_t)(later->first_after - replay->batch)
+                                      : batch->count) -
+           access;
+}
+
+size_t replay_callers(const Replay *replay, size_t access, uint32_t *calls, size_t capacity)
+{
+    const Move *later = move_after(replay, access);
     const Stack *stack = later < replay->next_move ? later->stack : replay->process->stack;
     size_t depth = later < replay->next_move ? later->depth : (size_t)(stack->top - stack->frames);
 

@@ -22,7 +22,18 @@ typedef struct {
 
 typedef struct Replay Replay;
 
+/* Makes one access of adjacent instructions that end in the same line of memory, up to any way out
+ * of their block. Its `instance` counts those after the first. */
+typedef struct {
+    uint32_t line_bytes; /* 0 merges none */
+    bool keeps_source_lines_apart;
+} Merging;
+
 Replay *replay_new(Process *process, Heap *heap, VariableFinder finder, bool with_instructions);
+
+/* Before the first record. */
+void replay_merge_instructions(Replay *replay, Merging merging);
+
 void replay_free(Replay *replay);
 
 typedef struct {
@@ -45,5 +56,8 @@ void replay_event(Replay *replay, const Event *event, Batch *batch);
 /* Stores the calls that led to the n-th access of the last batch, innermost first, as rows of
  * instructions. Returns how many it stored. */
 size_t replay_callers(const Replay *replay, size_t access, uint32_t *calls, size_t capacity);
+
+/* How many accesses of the last batch, from the n-th on, surely have the same callers. */
+size_t replay_same_callers(const Replay *replay, size_t access, const Batch *batch);
 
 #endif

@@ -22,6 +22,7 @@ typedef struct {
     Source source;
     bool with_instructions;
     bool with_all_events;
+    bool with_block_events;
     Chunks chunks;
     StoredVariables variables;
     StoredHeap heap;
@@ -75,6 +76,7 @@ static bool restore_state(BinarySource *binary)
     binary->replay =
         replay_new(binary->process, binary->heap.heap, stored_variables_finder(&binary->variables),
                    binary->with_instructions);
+    replay_merge_instructions(binary->replay, binary->source.merging);
     return true;
 }
 
@@ -206,7 +208,8 @@ static bool replay_one_event(BinarySource *binary, gleipnir_batch *batch)
     binary->source.facts.has_ended |= event->kind == EVENT_END;
     if (event->kind == EVENT_CUT)
         deliver_part_of_block(binary, ((const CutEvent *)event_payload(event))->exit, batch);
-    else if (batch->instructions >= binary->from && batch->instructions < binary->source.stop &&
+    else if ((event != &block.event || binary->with_block_events) &&
+             batch->instructions >= binary->from && batch->instructions < binary->source.stop &&
              (text_spell_event(binary->text, binary->process, binary->heap.heap, event) ||
               (binary->with_all_events &&
                spell_schedule_event(binary->text, binary->process, event))))
@@ -297,6 +300,12 @@ static size_t callers(const Source *source, const gleipnir_access *access, uint3
     return replay_callers(binary->replay, access - binary->batch.accesses, calls, capacity);
 }
 
+static size_t same_callers(const Source *source, const gleipnir_access *access)
+{
+    const BinarySource *binary = (const BinarySource *)source;
+    return replay_same_callers(binary->replay, access - binary->batch.accesses, &binary->batch);
+}
+
 static void free_source(Source *source)
 {
     BinarySource *binary = (BinarySource *)source;
@@ -318,19 +327,18 @@ Source *binary_source_new(Input *input, unsigned flags, GError **error)
     Source *source = &binary->source;
     *source = (Source){
         .tables = tables_new(),
-        .facts = {.format = "binary",
-
-                  .has_instructions = true,
-                  .marks_its_end = true},
+        .facts = {.format = "binary", .has_instructions = true, .marks_its_end = true},
         .read = read_batch,
         .seek = seek,
         .label = label_of,
         .callers = callers,
+        .same_callers = same_callers,
         .has_typed_variables = true,
         .free = free_source,
     };
     binary->with_instructions = flags & GLEIPNIR_WITH_INSTRUCTIONS;
     binary->with_all_events = flags & GLEIPNIR_WITH_ALL_EVENTS;
+    binary->with_block_events = !(flags & READER_WITHOUT_BLOCK_EVENTS);
     binary->has_passed_from = true;
     binary->unpacker = unpacker_new();
     binary->events = g_byte_array_new();

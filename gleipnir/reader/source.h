@@ -3,6 +3,7 @@
 #define GLEIPNIR_READER_SOURCE_H
 
 #include "gleipnir_reader.h"
+#include "names/replay.h"
 #include "reader/input.h"
 #include "trace/tables.h"
 
@@ -28,6 +29,7 @@ struct Source {
     TraceFacts facts;
     uint64_t instructions; /* up to the end of the last batch */
     uint64_t stop;         /* see gleipnir_stop_at(); the reader sets it */
+    Merging merging;       /* of a binary trace; to be set before the first read */
 
     /* As gleipnir_read() and gleipnir_seek(). A trace that was cut short fails once, at its end. */
     int (*read)(Source *source, gleipnir_batch *batch, GError **error);
@@ -41,6 +43,9 @@ struct Source {
     size_t (*callers)(const Source *source, const gleipnir_access *access, uint32_t *calls,
                       size_t capacity);
 
+    /* How many accesses of the batch, from this one on, surely have the same callers. */
+    size_t (*same_callers)(const Source *source, const gleipnir_access *access);
+
     /* Set if names follow from the tables alone, so that names/text_writer.h can write them. */
     bool has_typed_variables;
 
@@ -52,9 +57,10 @@ bool input_is_binary_trace(Input *input);
 Source *binary_source_new(Input *input, unsigned flags, GError **error);
 Source *text_source_new(Input *input, bool with_instructions, GError **error);
 
-/* A flag for gleipnir_open(): deliver a text trace's instructions, but not a binary one's. */
+/* More flags for gleipnir_open(). */
 enum {
-    READER_INSTRUCTIONS_IN_TEXT = 0x100
+    READER_INSTRUCTIONS_IN_TEXT = 0x100, /* deliver a text trace's, but not a binary one's */
+    READER_WITHOUT_BLOCK_EVENTS = 0x200, /* a binary trace need not spell them */
 };
 
 /* For the subcommands, which need more than the public interface. NULL if opening failed. */

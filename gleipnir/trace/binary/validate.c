@@ -93,7 +93,7 @@ static bool blocks_row_is_valid(const Tables *tables, const Block *block)
     for (uint32_t i = 0; i < block->exit_count; i++) {
         const Exit *exit = &tables->exits.rows[block->first_exit + i];
         if (exit->block != (size_t)(block - tables->blocks.rows) ||
-            exit->step_count > block->step_count ||
+            exit->step_count > block->step_count || exit->step_count < previous.step_count ||
             exit->word_count > MIN(block->step_count, MAX_BLOCK_WORDS) ||
             exit->word_count < previous.word_count ||
             exit->instruction_count != count_instructions(steps, exit->step_count))
