@@ -58,8 +58,8 @@ static inline uint64_t take_error(const uint8_t **cursor, unsigned code)
     return folded >> 1 ^ -(folded & 1);
 }
 
-size_t pack_references(uint8_t packed[MAX_PACKED_BYTES], const Reference *references,
-                       const uint64_t *offsets, size_t count)
+__attribute__((always_inline)) static inline size_t
+pack(uint8_t *packed, const Reference *references, const uint64_t *offsets, size_t count)
 {
     Slot slots[SLOTS] = {0};
     uint8_t *cursor = packed + count * sizeof(uint16_t);
@@ -68,19 +68,19 @@ size_t pack_references(uint8_t packed[MAX_PACKED_BYTES], const Reference *refere
         uint64_t label = load_word((const uint8_t *)&references[i] + WORD);
         unsigned header = label * 0x9e3779b97f4a7c15 >> (64 - SLOT_BITS);
         Slot *slot = &slots[header];
-        uint64_t stride = address - slot->address;
-        uint64_t error = stride - slot->stride;
+        uint64_t error = address - slot->address - slot->stride;
+        slot->address = address;
         if (G_UNLIKELY(slot->label != label)) {
-            header |= NEW_LABEL;
             slot->label = label;
-            stride = 0;
+            slot->stride = 0;
             memcpy(cursor, &label, WORD);
             cursor += WORD;
+            header |= NEW_LABEL | put_error(&cursor, error) << ADDRESS_SHIFT;
+        } else if (G_UNLIKELY(error)) {
+            slot->stride += error;
+            header |= put_error(&cursor, error) << ADDRESS_SHIFT;
         }
-        slot->address = address;
-        slot->stride = stride;
-        header |= put_error(&cursor, error) << ADDRESS_SHIFT;
-        if (offsets) {
+        if (offsets && G_UNLIKELY(address - offsets[i] != slot->base)) {
             header |= put_error(&cursor, address - offsets[i] - slot->base) << BASE_SHIFT;
             slot->base = address - offsets[i];
         }
@@ -90,8 +90,8 @@ size_t pack_references(uint8_t packed[MAX_PACKED_BYTES], const Reference *refere
     return cursor + WORD - packed;
 }
 
-void unpack_references(const uint8_t *packed, Reference *references, uint64_t *offsets,
-                       size_t count)
+__attribute__((always_inline)) static inline void
+unpack(const uint8_t *packed, Reference *references, uint64_t *offsets, size_t count)
 {
     Slot slots[SLOTS] = {0};
     const uint8_t *cursor = packed + count * sizeof(uint16_t);
@@ -99,20 +99,38 @@ void unpack_references(const uint8_t *packed, Reference *references, uint64_t *o
         uint16_t header;
         memcpy(&header, packed + i * sizeof header, sizeof header);
         Slot *slot = &slots[header % SLOTS];
-        bool is_new = header & NEW_LABEL;
-        if (G_UNLIKELY(is_new)) {
-            slot->label = load_word(cursor);
-            cursor += WORD;
+        uint64_t address = slot->address + slot->stride;
+        if (G_UNLIKELY(header >= SLOTS)) {
+            if (header & NEW_LABEL) {
+                slot->label = load_word(cursor);
+                cursor += WORD;
+            }
+            uint64_t error = take_error(&cursor, header >> ADDRESS_SHIFT & 7);
+            address += error;
+            slot->stride = header & NEW_LABEL ? 0 : slot->stride + error;
+            if (offsets)
+                slot->base += take_error(&cursor, header >> BASE_SHIFT);
         }
-        uint64_t stride = slot->stride + take_error(&cursor, header >> ADDRESS_SHIFT & 7);
-        uint64_t address = slot->address + stride;
-        slot->address = address;
-        slot->stride = is_new ? 0 : stride;
-        references[i].address = address;
+        references[i].address = slot->address = address;
         memcpy((uint8_t *)&references[i] + WORD, &slot->label, WORD);
-        if (offsets) {
-            slot->base += take_error(&cursor, header >> BASE_SHIFT);
+        if (offsets)
             offsets[i] = address - slot->base;
-        }
     }
+}
+
+/* Each has a loop of its own for the usual case. */
+size_t pack_references(uint8_t packed[MAX_PACKED_BYTES], const Reference *references,
+                       const uint64_t *offsets, size_t count)
+{
+    return offsets ? pack(packed, references, offsets, count)
+                   : pack(packed, references, NULL, count);
+}
+
+void unpack_references(const uint8_t *packed, Reference *references, uint64_t *offsets,
+                       size_t count)
+{
+    if (offsets)
+        unpack(packed, references, offsets, count);
+    else
+        unpack(packed, references, NULL, count);
 }
