@@ -1,0 +1,494 @@
+/* What a cache does with a request. A function that takes `is_plain` is a template, in which true
+ * removes all that a plain level lacks. */
+#include "cache/level.h"
+
+#include "cache/coherence.h"
+
+typedef struct {
+    uint64_t address;
+    uint64_t stride;
+} Stride;
+
+Level *level_new(const CacheConfig *config, Ledger *ledger, unsigned watches, uint64_t seed)
+{
+    Level *level = lazy_new(1, sizeof *level);
+    level->config = config;
+    level->ledger = ledger;
+    level->watches_evictions = watches & WATCH_EVICTIONS;
+    sets_init(&level->sets, config, seed,
+              config->sub_block != config->line || config->prefetch == PREFETCH_NEXT_LINE);
+    shadow_init(&level->shadow, &level->sets, watches & WATCH_CAUSES, level->watches_evictions);
+    if (watches & WATCH_LINE_USE)
+        level->used =
+            lazy_new(sets_slots(&level->sets) * level_words_per_line(level), sizeof *level->used);
+    if (config->prefetch == PREFETCH_STRIDE)
+        sparse_init(&level->strides, sizeof(Stride));
+    level->included = g_ptr_array_new();
+    return level;
+}
+
+void level_free(Level *level)
+{
+    sets_deinit(&level->sets);
+    shadow_deinit(&level->shadow);
+    sparse_deinit(&level->strides);
+    g_ptr_array_unref(level->included);
+    lazy_free(level->hints);
+    lazy_free(level->used);
+    lazy_free(level);
+}
+
+static bool is_exclusive(const Level *level)
+{
+    return level && level->config->inclusion == INCLUSION_EXCLUSIVE;
+}
+
+void level_choose_path(Level *level)
+{
+    const CacheConfig *config = level->config;
+    level->is_plain = sets_are_plain(&level->sets) && !config->writes_through &&
+                      !config->skips_write_allocation && config->prefetch == PREFETCH_NONE &&
+                      config->inclusion == INCLUSION_NEITHER && !is_exclusive(level->below[0]) &&
+                      !is_exclusive(level->below[1]) && !level->directory && !level->used;
+}
+
+static Counts *counts_of(const Level *level, uint32_t owner)
+{
+    return &level->ledger->counts[owner];
+}
+
+static void count_pair(Level *level, PairKind kind, uint32_t victim, uint32_t other)
+{
+    NumberMap *pairs = &level->ledger->pairs[kind];
+    uint64_t key = (uint64_t)victim << 32 | other;
+    NumberCell *cell = number_map_find(pairs, key);
+    if (cell->value)
+        cell->value++;
+    else
+        number_map_insert(pairs, key, 1);
+}
+
+static bool serve_now(Level *level, const Request *request);
+
+/* Returns whether a dirty line came up from an exclusive level. */
+ALWAYS_INLINE bool send_down(const Level *from, Request request)
+{
+    Level *level = from->below[(request.flags & REQUEST_OF_CODE) != 0];
+    if (!level)
+        return false;
+    if (!(request.flags & REQUEST_UNCOUNTED))
+        counts_of(level, request.owner)->accesses++;
+    if (!level->defers) {
+        Request copy = request;
+        return serve_now(level, &copy);
+    }
+
+    const Sets *sets = &level->sets;
+    if (level->is_plain) {
+        size_t first = sets_set_of(sets, sets_line_of(sets, request.address, true)) * sets->ways;
+        __builtin_prefetch(sets->prints + first);
+        __builtin_prefetch(sets->stamps + first);
+        __builtin_prefetch(sets->stamps + first + sets->ways - 1);
+    }
+    level->queue[level->waiting] = request;
+    if (++level->waiting == QUEUE_SIZE)
+        level_drain(level);
+    return false;
+}
+
+ALWAYS_INLINE void send_line(Level *level, const Line *line, unsigned flags)
+{
+    counts_of(level, line->owner)->write_backs += line->is_dirty;
+    flags |= REQUEST_UNCOUNTED | (line->is_dirty ? REQUEST_DIRTY : 0) |
+             (level->config->holds == HOLDS_CODE ? REQUEST_OF_CODE : 0);
+    uint32_t size = level->sets.line_size;
+    send_down(level, (Request){(line->tag - 1) * size, NULL, size, line->owner, flags});
+}
+
+void level_clean(Level *level, size_t slot)
+{
+    Line *line = &level->sets.lines[slot];
+    if (line->is_dirty)
+        send_line(level, line, 0);
+    line->is_dirty = false;
+}
+
+void level_count_use(Level *level, size_t slot)
+{
+    const Sets *sets = &level->sets;
+    Counts *counts = counts_of(level, sets->lines[slot].owner);
+    counts->fetched_bytes += (uint64_t)sets->sub_block *
+                             (sets->parts ? __builtin_popcountl(sets->parts[slot].valid) : 1);
+    size_t words = level_words_per_line(level);
+    for (uint64_t *word = level->used + slot * words; words; words--, word++) {
+        counts->used_bytes += __builtin_popcountl(*word);
+        *word = 0;
+    }
+}
+
+void level_remove(Level *level, size_t slot)
+{
+    if (level->used)
+        level_count_use(level, slot);
+    if (level->shadow.holders)
+        shadow_drop(&level->shadow, level->sets.lines[slot].history, level->sets.stamps[slot]);
+    sets_remove(&level->sets, slot);
+}
+
+/* Takes an inclusive level's victim from the levels above. Returns whether it was dirty there. */
+static bool recall(Level *level, uint64_t victim)
+{
+    bool was_dirty = false;
+    uint32_t size = level->sets.line_size;
+    for (unsigned i = 0; i < level->included->len; i++) {
+        Level *above = level->included->pdata[i];
+        FOR_EACH_LINE(line, &above->sets, victim * size, size, false) {
+            size_t slot = sets_find(&above->sets, line, false);
+            if (slot == NO_SLOT)
+                continue;
+            const Line *held = &above->sets.lines[slot];
+            counts_of(above, held->owner)->write_backs += held->is_dirty;
+            was_dirty |= held->is_dirty;
+            level_remove(above, slot);
+        }
+    }
+    return was_dirty;
+}
+
+ALWAYS_INLINE void evict(Level *level, size_t slot, uint32_t evictor, bool is_plain)
+{
+    Line *victim = &level->sets.lines[slot];
+    if (level->shadow.holders)
+        shadow_keep(&level->shadow, victim->history, level->sets.stamps[slot]);
+    if (level->watches_evictions) {
+        count_pair(level, PAIR_EVICTION, victim->owner, evictor);
+        if (victim->history)
+            *victim->history->evictor = evictor;
+    }
+    if (!is_plain && level->used)
+        level_count_use(level, slot);
+    if (!is_plain && level->included->len)
+        victim->is_dirty |= recall(level, victim->tag - 1);
+    if (victim->is_dirty ||
+        (!is_plain && is_exclusive(level->below[level->config->holds == HOLDS_CODE])))
+        send_line(level, victim, REQUEST_EVICTED);
+}
+
+/* Why a line is missing. */
+typedef struct {
+    History *history;
+    Cause cause; /* CAUSE_COUNT if that is not watched */
+    uint32_t writer;
+} Absence;
+
+ALWAYS_INLINE Absence explain(Level *level, uint64_t line, const Request *request, bool is_plain)
+{
+    Absence absence = {.cause = CAUSE_COUNT};
+    if (level->shadow.holders) {
+        absence.history = sparse_at(&level->shadow.histories, line);
+        absence.cause = shadow_cause(&level->shadow, absence.history);
+    }
+    const Loss *loss = !is_plain && level->directory ? coherence_loss(level, line) : NULL;
+    if (loss) {
+        Span span = sets_span(&level->sets, line, request->address, request->size);
+        absence.cause = bits_any(loss->written, span.first, span.last) ? CAUSE_TRUE_SHARING
+                                                                       : CAUSE_FALSE_SHARING;
+        absence.writer = loss->writer;
+    }
+    return absence;
+}
+
+/* A missing sub-block has the cause for which its line was missing, unless that was sharing. */
+static Absence explain_part(const Level *level, size_t slot)
+{
+    Cause cause = level->sets.lines[slot].cause;
+    if (cause > CAUSE_CONFLICT)
+        cause = level->shadow.holders ? CAUSE_CAPACITY : CAUSE_COUNT;
+    return (Absence){.cause = cause};
+}
+
+ALWAYS_INLINE void count_miss(Level *level, const Request *request, Absence absence, bool is_plain)
+{
+    Counts *counts = counts_of(level, request->owner);
+    counts->misses++;
+    *request->misses |= level->bit;
+    if (absence.cause == CAUSE_COUNT)
+        return;
+    counts->causes[absence.cause]++;
+    if (level->watches_evictions && absence.cause == CAUSE_CONFLICT && absence.history)
+        count_pair(level, PAIR_CONFLICT, request->owner, *absence.history->evictor);
+    if (!is_plain && absence.cause >= CAUSE_TRUE_SHARING)
+        count_pair(level,
+                   absence.cause == CAUSE_TRUE_SHARING ? PAIR_TRUE_SHARING : PAIR_FALSE_SHARING,
+                   request->owner, absence.writer);
+}
+
+/* Before each touch() or fill(). */
+ALWAYS_INLINE void spare_a_tick(Level *level)
+{
+    if (G_UNLIKELY(level->sets.clock == level->shadow.limit))
+        shadow_compact(&level->shadow, &level->sets);
+}
+
+ALWAYS_INLINE void touch(Level *level, size_t slot, bool is_plain)
+{
+    spare_a_tick(level);
+    if (level->shadow.holders)
+        shadow_use(&level->shadow, level->sets.stamps[slot]);
+    sets_touch(&level->sets, slot, is_plain);
+}
+
+ALWAYS_INLINE size_t fill(Level *level, uint64_t line, uint32_t owner, Absence absence,
+                          bool is_plain)
+{
+    Sets *sets = &level->sets;
+    if (!is_plain && level->directory)
+        coherence_fill(level, line);
+    spare_a_tick(level);
+    size_t slot = sets_choose(sets, line, is_plain);
+    if (sets_holds(sets, slot))
+        evict(level, slot, owner, is_plain);
+    if (absence.history)
+        shadow_use(&level->shadow, absence.history->stamp);
+    sets_fill(sets, slot, line, owner, is_plain);
+    sets->lines[slot].history = absence.history;
+    sets->lines[slot].cause = absence.cause;
+    return slot;
+}
+
+static bool lacks_parts(const Sets *sets, size_t slot, uint64_t parts)
+{
+    return sets->parts && (parts & ~sets->parts[slot].valid);
+}
+
+/* Finds the line again, since an inclusive level below may have recalled it meanwhile. */
+static size_t store(Level *level, uint64_t line, const Request *request)
+{
+    size_t slot = sets_find(&level->sets, line, false);
+    if (slot == NO_SLOT)
+        return fill(level, line, request->owner, explain(level, line, request, false), false);
+    touch(level, slot, false);
+    return slot;
+}
+
+static void prefetch(Level *level, uint64_t address, const Request *cause)
+{
+    Sets *sets = &level->sets;
+    Request request = {address - address % sets->sub_block, NULL, sets->sub_block, cause->owner,
+                       REQUEST_READS | REQUEST_UNCOUNTED | (cause->flags & REQUEST_OF_CODE)};
+    uint64_t line = sets_line_of(sets, address, false);
+    uint64_t parts = sets_parts_of(sets, sets_span(sets, line, address, 1));
+    size_t slot = sets_find(sets, line, false);
+    if (slot != NO_SLOT && !lacks_parts(sets, slot, parts))
+        return;
+    counts_of(level, request.owner)->prefetches++;
+    bool is_dirty = send_down(level, request);
+    slot = store(level, line, &request);
+    sets->lines[slot].is_dirty |= is_dirty;
+    if (sets->parts)
+        sets->parts[slot].valid |= parts;
+}
+
+static void prefetch_after(Level *level, const Request *request, bool is_first_use)
+{
+    uint64_t distance = level->config->prefetch_distance;
+    if (level->config->prefetch == PREFETCH_NEXT_LINE) {
+        uint64_t last = last_byte(request->address, request->size);
+        if (is_first_use)
+            prefetch(level, last + distance * level->sets.sub_block, request);
+        return;
+    }
+    Stride *known = sparse_at(&level->strides, request->owner);
+    uint64_t stride = request->address - known->address;
+    if (stride == 0)
+        return;
+    bool repeats = stride == known->stride;
+    *known = (Stride){request->address, stride};
+    if (repeats)
+        prefetch(level, request->address + distance * stride, request);
+}
+
+/* A line from above stays in the first level that has it, or that is there to take victims. */
+ALWAYS_INLINE void accept_line(Level *level, const Request *request, bool is_plain)
+{
+    Sets *sets = &level->sets;
+    bool is_dirty = request->flags & REQUEST_DIRTY;
+    bool keeps_dirt = is_plain || !level->config->writes_through;
+    bool passes_on = !keeps_dirt;
+    FOR_EACH_LINE(line, sets, request->address, request->size, is_plain) {
+        size_t slot;
+        if (!is_plain && is_exclusive(level) && (request->flags & REQUEST_EVICTED)) {
+            slot = store(level, line, request);
+            if (sets->parts)
+                sets->parts[slot].valid |=
+                    sets_parts_of(sets, sets_span(sets, line, request->address, request->size));
+        } else {
+            slot = sets_find(sets, line, is_plain);
+        }
+        if (slot == NO_SLOT)
+            passes_on = true;
+        else
+            sets->lines[slot].is_dirty |= is_dirty && keeps_dirt;
+    }
+    if (passes_on && is_dirty) {
+        Request onward = *request;
+        onward.flags &= ~REQUEST_EVICTED;
+        send_down(level, onward);
+    }
+}
+
+/* One request's way through the lines of one level. */
+typedef struct {
+    const Request *request;
+    bool allocates;
+    bool hands_up; /* an exclusive level gives up the lines that it has */
+    bool keeps_writes;
+    bool has_missed;
+    bool is_first_use;
+    bool hands_up_dirt;
+} Visit;
+
+/* The first missing line sends the whole request down, as in Cachegrind. An exclusive level lacks
+ * the lines that this one has, so it is asked line by line. */
+ALWAYS_INLINE bool fetch_line(Level *level, const Visit *visit, uint64_t line, bool is_plain)
+{
+    Request onward = *visit->request;
+    if (visit->allocates)
+        onward.flags |= REQUEST_READS;
+    if (visit->allocates && visit->keeps_writes)
+        onward.flags &= ~REQUEST_WRITES;
+    if (!is_plain && is_exclusive(level->below[(onward.flags & REQUEST_OF_CODE) != 0])) {
+        Span span = sets_span(&level->sets, line, onward.address, onward.size);
+        onward.address = line * level->sets.line_size + span.first;
+        onward.size = span.last - span.first + 1;
+        onward.flags |= visit->has_missed ? REQUEST_UNCOUNTED : 0;
+    } else if (visit->has_missed) {
+        return false;
+    }
+    return send_down(level, onward);
+}
+
+static void note_use(Level *level, Visit *visit, size_t slot, Span span)
+{
+    if (level->sets.parts) {
+        Parts *parts = &level->sets.parts[slot];
+        uint64_t wanted = sets_parts_of(&level->sets, span);
+        visit->is_first_use |= (wanted & ~parts->demanded) != 0;
+        parts->valid |= wanted;
+        parts->demanded |= wanted;
+    }
+    if (level->used)
+        bits_set(level->used + slot * level_words_per_line(level), span.first, span.last);
+}
+
+ALWAYS_INLINE void visit_line(Level *level, Visit *visit, uint64_t line, bool is_plain)
+{
+    Sets *sets = &level->sets;
+    const Request *request = visit->request;
+    Span span = sets_span(sets, line, request->address, request->size);
+    size_t slot = sets_find(sets, line, is_plain);
+    bool is_dirty = visit->keeps_writes && (request->flags & REQUEST_WRITES);
+    if (slot == NO_SLOT || (!is_plain && lacks_parts(sets, slot, sets_parts_of(sets, span)))) {
+        Absence absence =
+            slot == NO_SLOT ? explain(level, line, request, is_plain) : explain_part(level, slot);
+        if (!visit->has_missed && !(request->flags & REQUEST_UNCOUNTED))
+            count_miss(level, request, absence, is_plain);
+        bool came_dirty = fetch_line(level, visit, line, is_plain);
+        visit->has_missed = visit->is_first_use = true;
+        if (!visit->allocates) {
+            visit->hands_up_dirt |= came_dirty;
+            return;
+        }
+        is_dirty |= came_dirty;
+        slot = slot == NO_SLOT ? fill(level, line, request->owner, absence, is_plain)
+                               : store(level, line, request);
+    } else if (visit->hands_up) {
+        visit->hands_up_dirt |= sets->lines[slot].is_dirty;
+        visit->is_first_use |= sets->parts && !sets->parts[slot].demanded;
+        level_remove(level, slot);
+        return;
+    } else {
+        touch(level, slot, is_plain);
+    }
+    sets->lines[slot].is_dirty |= is_dirty;
+    if (level->hints)
+        *level_hint(level, line) = slot;
+    if (!is_plain)
+        note_use(level, visit, slot, span);
+}
+
+ALWAYS_INLINE bool serve(Level *level, const Request *request, bool is_plain)
+{
+    if (!(request->flags & (REQUEST_READS | REQUEST_WRITES))) {
+        accept_line(level, request, is_plain);
+        return false;
+    }
+    const CacheConfig *config = level->config;
+    Visit visit = {request, .allocates = true, .keeps_writes = true};
+    if (!is_plain) {
+        bool reads = request->flags & REQUEST_READS;
+        visit.allocates = !is_exclusive(level) && (reads || !config->skips_write_allocation);
+        visit.hands_up = is_exclusive(level) && reads;
+        visit.keeps_writes = !config->writes_through && !visit.hands_up;
+    }
+    FOR_EACH_LINE(line, &level->sets, request->address, request->size, is_plain)
+        visit_line(level, &visit, line, is_plain);
+    if (is_plain)
+        return false;
+
+    if ((request->flags & REQUEST_WRITES) && !visit.keeps_writes && !visit.has_missed) {
+        Request onward = *request;
+        onward.flags &= ~REQUEST_READS;
+        send_down(level, onward);
+    }
+    if (config->prefetch != PREFETCH_NONE && !(request->flags & REQUEST_UNCOUNTED))
+        prefetch_after(level, request, visit.is_first_use);
+    return visit.hands_up_dirt;
+}
+
+static bool serve_any(Level *level, const Request *request)
+{
+    return serve(level, request, false);
+}
+
+static bool serve_now(Level *level, const Request *request)
+{
+    return level->is_plain ? serve(level, request, true) : serve_any(level, request);
+}
+
+void level_drain(Level *level)
+{
+    const Request *end = level->queue + level->waiting;
+    level->waiting = 0;
+    for (const Request *request = level->queue; request < end; request++) {
+        if (level->is_plain)
+            serve(level, request, true);
+        else
+            serve_any(level, request);
+    }
+}
+
+void level_enter(Level *level, const Reference *reference, MissMask *misses)
+{
+    static const uint8_t flags[] = {
+        [REFERENCE_READ] = REQUEST_READS,
+        [REFERENCE_WRITE] = REQUEST_WRITES,
+        [REFERENCE_MODIFY] = REQUEST_READS | REQUEST_WRITES,
+        [REFERENCE_FETCH] = REQUEST_READS | REQUEST_OF_CODE,
+    };
+    Request request = {reference->address, misses, reference->size, reference->owner,
+                       level->config->is_tlb
+                           ? (flags[reference->kind] & REQUEST_OF_CODE) | REQUEST_READS
+                           : flags[reference->kind]};
+    if (level->is_plain) {
+        serve(level, &request, true);
+        return;
+    }
+    Request copy = request;
+    bool must_tell = level->directory && (request.flags & REQUEST_WRITES);
+    if (must_tell)
+        coherence_write(level, reference);
+    serve_any(level, &copy);
+    if (must_tell)
+        coherence_wrote(level, reference);
+}
