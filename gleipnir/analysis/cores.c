@@ -70,6 +70,26 @@ struct Cores {
     uint8_t item[MAX_SPILL_ITEM];
 };
 
+/* A reference in one register, since setting its bit-field in memory slows the replay by a quarter.
+ */
+typedef uint64_t Whole __attribute__((vector_size(sizeof(Reference))));
+
+static inline Whole core_stamp(unsigned core)
+{
+    Reference first = {.core = 1};
+    Whole unit;
+    memcpy(&unit, &first, sizeof unit);
+    return (Whole){0, unit[1] * core};
+}
+
+static inline void copy_stamped(Reference *to, const Reference *from, Whole stamp)
+{
+    Whole whole;
+    memcpy(&whole, from, sizeof whole);
+    whole |= stamp;
+    memcpy(to, &whole, sizeof whole);
+}
+
 static void release_buffers(Thread *thread)
 {
     g_clear_pointer(&thread->references, g_free);
@@ -129,10 +149,8 @@ void cores_pass(Cores *cores, unsigned core, const Run *run)
     Run placed = *run;
     placed.core_count = cores->out.core_count = MAX(cores->out.core_count, core + 1);
     if (core) {
-        for (size_t i = 0; i < run->count; i++) {
-            cores->out_references[i] = run->references[i];
-            cores->out_references[i].core = core;
-        }
+        for (size_t i = 0; i < run->count; i++)
+            copy_stamped(&cores->out_references[i], &run->references[i], core_stamp(core));
         placed.references = cores->out_references;
     }
     cores->next->take(cores->next, &placed);
@@ -250,15 +268,15 @@ static inline bool spend_credit(Cores *cores, Thread *thread)
     const Reference *end = first + MIN((size_t)(thread->end - first), room);
     Reference *out = cores->out_references + cores->out.count;
     unsigned least_timed = cores->has_fetches ? REFERENCE_FETCH : REFERENCE_READ;
-    unsigned core = thread->core;
+    Whole stamp = core_stamp(thread->core);
     int64_t credit = thread->credit;
     for (; next < end; next++, out++) {
-        int64_t timed = -(int64_t)(next->kind >= least_timed);
-        if (((credit - 1) & timed) < 0)
-            break;
-        credit -= next->count & timed;
-        *out = *next;
-        out->core = core;
+        if (next->kind >= least_timed) {
+            if (credit <= 0)
+                break;
+            credit -= next->count;
+        }
+        copy_stamped(out, next, stamp);
     }
     if (thread->offsets)
         memcpy(cores->out_offsets + cores->out.count,
