@@ -66,7 +66,7 @@ static Stripes stripes_of(const Tables *tables, const Path *path, uint64_t offse
             end--;
     Extent inner = end < path->part_count ? path->parts[end].offsets : path->offsets;
 
-    Extent all = inner;
+    Extent all = EXTENT_ALL;
     uint64_t element = 0;
     uint64_t origin = 0;
     uint64_t stride = 0;
@@ -75,15 +75,15 @@ static Stripes stripes_of(const Tables *tables, const Path *path, uint64_t offse
         if (part->member)
             continue;
         if (!i || part[-1].member) {
-            all = (Extent){element + part->offsets.start,
-                           element + MIN(part->offsets.end, UINT64_MAX - element)};
+            extent_narrow(&all, offset, element + part->offsets.start,
+                          element + MIN(part->offsets.end, UINT64_MAX - element));
             origin = element + part->origin;
         }
         stride = stride_of(tables, part);
         element = offset - (offset - origin) % stride;
     }
     if (!stride)
-        return stripes_in(all, all, 0);
+        return stripes_in(inner, inner, 0);
     if (all.start > origin + inner.start)
         origin += (all.start - origin - inner.start + stride - 1) / stride * stride;
     return stripes_in(all, (Extent){origin + inner.start, origin + inner.end}, stride);

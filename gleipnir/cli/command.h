@@ -33,7 +33,8 @@ typedef struct {
     X(record)                                                                                      \
     X(info)                                                                                        \
     X(dump)                                                                                        \
-    X(export)
+    X(export)                                                                                      \
+    X(sim)
 
 #define X(name) extern const Command name##_command;
 FOR_EACH_COMMAND(X)

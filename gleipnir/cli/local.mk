@@ -37,6 +37,12 @@ bin_gleipnir_SOURCES = \
 	gleipnir/cli/record.c \
 	gleipnir/cli/schedule_options.c \
 	gleipnir/cli/schedule_options.h \
+	gleipnir/cli/sim.c \
+	gleipnir/cli/sim/callgrind.c \
+	gleipnir/cli/sim/callgrind.h \
+	gleipnir/cli/sim/contention_tables.c \
+	gleipnir/cli/sim/miss_tables.c \
+	gleipnir/cli/sim/tables.h \
 	gleipnir/cli/spelling.c \
 	gleipnir/cli/spelling.h \
 	gleipnir/cli/table.c \

@@ -1,10 +1,11 @@
 unit_tests = tests/unit/digits_test tests/unit/labels_test tests/unit/regions_test tests/unit/text_source_test
 unit_tests += tests/unit/binary_test tests/unit/block_index_test
+unit_tests += tests/unit/attribution_test
 unit_tests += tests/unit/validate_test
 unit_tests += tests/unit/schedule_test
 unit_tests += tests/unit/cache_plan_test
 check_PROGRAMS += $(unit_tests)
-EXTRA_DIST += tests/unit/unit.h
+EXTRA_DIST += tests/unit/random_type.h tests/unit/unit.h
 
 # Each is built from the one file of its name.
 LDADD = libgleipnir-core.la $(CMOCKA_LIBS)

@@ -1,0 +1,297 @@
+/* gleipnir sim: simulates caches, and says which data misses them and why. */
+#include <stdio.h>
+
+#include "analysis/fanout.h"
+#include "cache/geometry.h"
+#include "cli/cache_options.h"
+#include "cli/destination.h"
+#include "cli/schedule_options.h"
+#include "cli/sim/callgrind.h"
+#include "cli/sim/tables.h"
+#include "cli/spelling.h"
+#include "cli/traces.h"
+
+enum {
+    OVERVIEW_ROWS = 10,
+    OVERVIEW_SHARING_ROWS = 4,
+    SCREEN_ROWS = 20
+};
+
+typedef enum {
+    SHOW_MISSES,
+    SHOW_EVICTIONS,
+    SHOW_CONFLICTS,
+    SHOW_SHARING,
+    SHOW_SETS,
+} Show;
+
+static const char *const show_names[] = {"misses",  "evictions", "conflicts",
+                                         "sharing", "sets",      NULL};
+static const char *const sort_names[] = {"misses",        "accesses", "rate",     "name",
+                                         "compulsory",    "capacity", "conflict", "true-sharing",
+                                         "false-sharing", NULL};
+static const Traits sharing_traits = {{BY_VARIABLE, BY_FIELD, BY_LINE}, 3};
+
+static struct {
+    char *by, *show, *level, *sort, *limit, *callgrind;
+    gboolean causes, line_use;
+} given;
+
+static const GOptionEntry options[] = {
+    {"by", 0, 0, G_OPTION_ARG_FILENAME, &given.by,
+     "Rows by total, variable, field, type, function, line, thread or path", "WHAT[,WHAT]"},
+    {"show", 0, 0, G_OPTION_ARG_FILENAME, &given.show,
+     "misses, evictions, conflicts, sharing or sets [misses]", "TABLE"},
+    {"causes", 0, 0, G_OPTION_ARG_NONE, &given.causes,
+     "With --by, tell compulsory, capacity and conflict misses apart", NULL},
+    {"line-use", 0, 0, G_OPTION_ARG_NONE, &given.line_use,
+     "Add the share of each fetched line that was used", NULL},
+    {"level", 0, 0, G_OPTION_ARG_FILENAME, &given.level, "The cache that ranks the rows [D1]",
+     "NAME"},
+    {"sort", 0, 0, G_OPTION_ARG_FILENAME, &given.sort,
+     "misses, accesses, rate, name, or a cause [misses]", "KEY"},
+    {"limit", 0, 0, G_OPTION_ARG_FILENAME, &given.limit,
+     "Rows to list; 0 is all [a screenful; in CSV and JSON, all]", "N"},
+    {"callgrind", 0, 0, G_OPTION_ARG_FILENAME, &given.callgrind,
+     "Also write a profile for KCachegrind", "FILE"},
+    {0},
+};
+
+typedef struct {
+    TableFormat format;
+    Show show;
+    bool is_overview;
+    View view; /* what does not depend on the simulation */
+    unsigned watches;
+    StreamOptions stream;
+    ScheduleOptions schedule;
+    GArray *configurations;
+    bool has_several_traces;
+    unsigned printed;
+} Sim;
+
+static Traits parse_traits(Show show)
+{
+    if (!given.by && show == SHOW_SHARING)
+        return sharing_traits;
+    if (!given.by)
+        return (Traits){{BY_VARIABLE, BY_FIELD}, show == SHOW_MISSES ? 2 : 1};
+    g_auto(GStrv) words = g_strsplit(given.by, ",", 0);
+    Traits by = {.count = g_strv_length(words)};
+    unsigned most = show == SHOW_SETS ? 1 : MAX_TRAITS;
+    if (!by.count || by.count > most)
+        fail_usage("--by takes from 1 to %u words here, not '%s'", most, given.by);
+    for (unsigned n = 0; n < by.count; n++)
+        by.traits[n] = parse_choice("--by", g_strstrip(words[n]), trait_names);
+    return by;
+}
+
+static unsigned chosen_cache(const HierarchyConfig *config)
+{
+    if (!given.level)
+        return first_data_cache(config);
+    const char *names[MAX_CACHES + 1] = {0};
+    for (unsigned i = 0; i < config->count; i++)
+        names[i] = config->caches[i].name;
+    g_autofree char *name = g_ascii_strup(given.level, -1);
+    return parse_choice("--level", name, names);
+}
+
+static unsigned choose_watches(const Sim *sim)
+{
+    bool needs_causes = given.causes || sim->is_overview || sim->show == SHOW_CONFLICTS ||
+                        sim->view.sort >= SORT_FIRST_CAUSE;
+    bool needs_evictions = sim->show == SHOW_EVICTIONS || sim->show == SHOW_CONFLICTS;
+    return (needs_causes ? WATCH_CAUSES : 0) | (needs_evictions ? WATCH_EVICTIONS : 0) |
+           (given.line_use ? WATCH_LINE_USE : 0);
+}
+
+static void check_configuration(Sim *sim, const HierarchyConfig *config)
+{
+    const CacheConfig *cache = &config->caches[chosen_cache(config)];
+    if (sim->show != SHOW_MISSES && sim->show != SHOW_SETS &&
+        (cache->is_tlb || !cache_holds(cache, false)))
+        fail_usage("--show=%s needs a --level that caches data, not %s", given.show, cache->name);
+    sim->stream.fetch_bytes = fetch_bytes_for(config, sim->stream.fetch_bytes);
+}
+
+static Sim plan(const Arguments *arguments)
+{
+    Sim sim = {.format = table_format(),
+               .show = given.show ? parse_choice("--show", given.show, show_names) : SHOW_MISSES,
+               .schedule = schedule_choice(),
+               .configurations = cache_configurations(),
+               .has_several_traces = g_strv_length(arguments->paths) > 1};
+    sim.is_overview = !given.by && sim.show == SHOW_MISSES;
+    View *view = &sim.view;
+    view->is_for_people = sim.format == TABLE_FOR_PEOPLE;
+    view->by = parse_traits(sim.show);
+    view->sort = given.sort ? parse_choice("--sort", given.sort, sort_names) : SORT_MISSES;
+    if (given.limit)
+        view->limit = parse_count("--limit", given.limit);
+    else if (view->is_for_people)
+        view->limit = sim.is_overview ? OVERVIEW_ROWS : SCREEN_ROWS;
+    view->limit = view->limit ? view->limit : UINT64_MAX;
+    sim.watches = choose_watches(&sim);
+
+    for (unsigned n = 0; n < view->by.count; n++)
+        sim.stream.details |= trait_details(view->by.traits[n]);
+    for (unsigned i = 0; i < sim.configurations->len; i++)
+        check_configuration(&sim, &g_array_index(sim.configurations, HierarchyConfig, i));
+    if (given.callgrind) {
+        if (sim.configurations->len > 1 || sim.has_several_traces)
+            fail_usage("--callgrind takes one trace and one configuration of caches");
+        destination_protect(given.callgrind, arguments->paths);
+        sim.stream.details |= CALLGRIND_DETAILS;
+    }
+    return sim;
+}
+
+static char *spell_configuration(const HierarchyConfig *config)
+{
+    GString *text = g_string_new(NULL);
+    for (unsigned i = 0; i < config->count; i++) {
+        g_autofree char *geometry = geometry_spell(&config->caches[i]);
+        g_string_append_printf(text, "%s%s=%s", i ? " " : "", config->caches[i].name, geometry);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static json_t *chosen_table(const Sim *sim, const View *view)
+{
+    switch (sim->show) {
+    case SHOW_MISSES:
+        return misses_table(view);
+    case SHOW_SHARING:
+        return sharing_table(view);
+    case SHOW_SETS:
+        return sets_table(view, (const Sets *)view->simulation->observer);
+    default:
+        return evictions_table(view, sim->show == SHOW_EVICTIONS ? PAIR_EVICTION : PAIR_CONFLICT);
+    }
+}
+
+static void print_section(json_t *rows)
+{
+    if (json_array_size(rows))
+        putchar('\n');
+    table_print_rows(TABLE_FOR_PEOPLE, rows, true);
+    json_decref(rows);
+}
+
+static void print_for_people(const Sim *sim, const View *view, const Trace *trace,
+                             const Schedule *schedule)
+{
+    g_autofree char *name = spell_printable(trace->name, "");
+    g_autofree char *instructions = spell_grouped(view->owners->source->instructions);
+    printf("%s%s", sim->printed ? "\n" : "", name);
+    if (view->owners->source->instructions)
+        printf(": %s instructions", instructions);
+    if (schedule_threads(schedule) > 1)
+        printf(", %u threads on %u core%s", schedule_threads(schedule), schedule_cores(schedule),
+               view->has_several_cores ? "s" : "");
+    g_autofree char *configuration = spell_configuration(&view->simulation->config);
+    printf(sim->configurations->len > 1 ? "\n%s\n" : "\n", configuration);
+
+    print_section(levels_table(view));
+    if (view->by.traits[0] != BY_TOTAL || view->by.count > 1 || sim->show != SHOW_MISSES) {
+        json_t *rows = chosen_table(sim, view);
+        if (!json_array_size(rows))
+            printf("\n%s has no %s.\n", view->simulation->config.caches[view->cache].name,
+                   show_names[sim->show]);
+        print_section(rows);
+    }
+    if (sim->is_overview) {
+        View sharing = *view;
+        sharing.by = (Traits){{BY_FIELD, BY_LINE}, 2};
+        sharing.limit = OVERVIEW_SHARING_ROWS;
+        print_section(sharing_table(&sharing));
+    }
+}
+
+static void print_for_programs(const Sim *sim, const View *view, const Trace *trace,
+                               const Schedule *schedule)
+{
+    json_auto_t *rows = chosen_table(sim, view);
+    g_autofree char *configuration = spell_configuration(&view->simulation->config);
+    if (sim->format == TABLE_CSV) {
+        for (size_t i = 0; i < json_array_size(rows); i++) {
+            if (sim->has_several_traces)
+                set_text(json_array_get(rows, i), "trace", trace->name);
+            if (sim->configurations->len > 1)
+                set_text(json_array_get(rows, i), "configuration", configuration);
+        }
+        table_print_rows(TABLE_CSV, rows, !sim->printed);
+        return;
+    }
+    json_auto_t *result = json_object();
+    set_text(result, "trace", trace->name);
+    set_text(result, "configuration", configuration);
+    set_count(result, "instructions", view->owners->source->instructions);
+    set_count(result, "threads", schedule_threads(schedule));
+    set_count(result, "cores", schedule_cores(schedule));
+    json_object_set_new(result, "levels", levels_table(view));
+    json_object_set(result, "rows", rows);
+    table_print_facts(TABLE_JSON, result, !sim->printed);
+}
+
+static bool print_results(Sim *sim, const Trace *trace, const Owners *owners, const Fanout *all,
+                          const Schedule *schedule)
+{
+    trace_say_what_it_lacks(trace, owners, sim->stream.details);
+    for (unsigned i = 0; i < all->stages->len; i++, sim->printed++) {
+        View view = sim->view;
+        view.simulation = all->stages->pdata[i];
+        view.owners = owners;
+        view.cache = chosen_cache(&view.simulation->config);
+        view.has_several_cores = schedule_cores(schedule) > 1;
+        (view.is_for_people ? print_for_people : print_for_programs)(sim, &view, trace, schedule);
+    }
+    return !given.callgrind || callgrind_write(given.callgrind, all->stages->pdata[0], owners);
+}
+
+static bool simulate(Trace *trace, void *data)
+{
+    Sim *sim = data;
+    g_autoptr(Fanout) all = fanout_new();
+    for (unsigned i = 0; i < sim->configurations->len; i++) {
+        const HierarchyConfig *config = &g_array_index(sim->configurations, HierarchyConfig, i);
+        Stage *sets = sim->show == SHOW_SETS
+                          ? &sets_new(config, chosen_cache(config), sim->view.by.traits[0])->stage
+                          : NULL;
+        fanout_add(all, &simulation_new(config, sim->watches, sets)->stage);
+    }
+    Schedule *schedule = schedule_new(&sim->schedule, &all->stage);
+    g_autoptr(Stream) stream = trace_stream(trace, &sim->stream, schedule_stage(schedule));
+
+    g_autoptr(GError) error = NULL;
+    bool is_done = schedule_check(schedule, &error) &&
+                   print_results(sim, trace, stream_owners(stream), all, schedule);
+    if (error)
+        say("%s: %s", trace->name, error->message);
+    schedule_free(schedule);
+    for (unsigned i = 0; i < all->stages->len; i++) {
+        Simulation *simulation = all->stages->pdata[i];
+        if (simulation->observer)
+            sets_free((Sets *)simulation->observer);
+        simulation_free(simulation);
+    }
+    return is_done;
+}
+
+static int run_sim(const Arguments *arguments)
+{
+    Sim sim = plan(arguments);
+    int status = traces_visit(arguments, stream_reader_flags(&sim.stream), simulate, &sim);
+    g_array_unref(sim.configurations);
+    return status;
+}
+
+const Command sim_command = {
+    .name = "sim",
+    .summary = "Simulate caches, and say which variables miss them and why",
+    .operands = TRACE_OPERANDS,
+    .details = TRACE_DETAILS,
+    .options = {options, table_options, cache_options, schedule_options},
+    .run = run_sim,
+};

@@ -1,0 +1,263 @@
+/* Accesses and misses: of each level, and of each variable, function and so on. */
+#include <inttypes.h>
+
+#include "cache/geometry.h"
+#include "cli/sim/tables.h"
+
+enum {
+    WIDEST_NAME = 44,
+    WIDEST_PATH = 90
+};
+
+static void set_cut_text(json_t *row, const char *key, const char *text, long widest)
+{
+    set_text(row, key, text);
+    const char *whole = json_string_value(json_object_get(row, key));
+    long length = whole ? g_utf8_strlen(whole, -1) : 0;
+    if (length <= widest)
+        return;
+    g_autofree char *start = g_utf8_substring(whole, 0, widest / 3);
+    const char *end = g_utf8_offset_to_pointer(whole, length - (widest - widest / 3 - 3));
+    json_object_set_new(row, key, json_sprintf("%s...%s", start, end));
+}
+
+void set_name(const View *view, json_t *row, const char *key, const char *name)
+{
+    long widest = g_str_has_suffix(key, trait_names[BY_PATH]) ? WIDEST_PATH : WIDEST_NAME;
+    set_cut_text(row, key, name, view->is_for_people ? widest : LONG_MAX);
+}
+
+void set_source(const View *view, json_t *row, const char *key, SourceLine source)
+{
+    const Tables *tables = view->owners->tables;
+    g_autofree char *text = spell_source_line(tables, source);
+    g_autofree char *whole =
+        g_strdup_printf("%s:%u", tables_string(tables, source.file), source.line);
+    set_text(row, key, text && !view->is_for_people ? whole : text);
+}
+
+static bool has_causes(const View *view, const CacheConfig *cache)
+{
+    return view->simulation->watches & WATCH_CAUSES && cache_holds(cache, false) && !cache->is_tlb;
+}
+
+static void set_causes(const View *view, json_t *row, const CacheConfig *cache,
+                       const Counts *counts)
+{
+    for (Cause cause = 0; cause < CAUSE_COUNT; cause++) {
+        bool is_sharing = cause >= CAUSE_TRUE_SHARING;
+        bool is_watched = view->simulation->watches & WATCH_CAUSES;
+        if (is_sharing ? view->is_for_people && !view->has_several_cores : !is_watched)
+            continue;
+        g_autofree char *key = g_strdelimit(g_strdup(cause_names[cause]), " ", '_');
+        if (is_sharing ? !cache->is_tlb : has_causes(view, cache))
+            set_count(row, key, counts->causes[cause]);
+        else
+            set_text(row, key, NULL);
+    }
+}
+
+static void set_line_use(const View *view, json_t *row, const Counts *counts)
+{
+    if (view->simulation->watches & WATCH_LINE_USE)
+        set_ratio(row, view->is_for_people ? "line used %" : "percent_of_line_used",
+                  100 * counts->used_bytes, counts->fetched_bytes);
+}
+
+static void set_sum(const View *view, json_t *row, const CacheConfig *cache, const Sum *sum)
+{
+    set_count(row, "reads", sum->all.accesses - sum->writes);
+    set_count(row, "writes", sum->writes);
+    set_count(row, "read_misses", sum->all.misses - sum->write_misses);
+    set_count(row, "write_misses", sum->write_misses);
+    set_causes(view, row, cache, &sum->all);
+    set_count(row, "write_backs", sum->all.write_backs);
+    set_count(row, "prefetches", sum->all.prefetches);
+    set_line_use(view, row, &sum->all);
+}
+
+static json_t *spell_size(const CacheConfig *cache)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB"};
+    if (cache->is_tlb)
+        return json_sprintf("%" PRIu64 " pages", cache->size / cache->line);
+    uint64_t size = cache->size;
+    size_t unit = 0;
+    for (; size % 1024 == 0 && unit + 1 < G_N_ELEMENTS(units); unit++)
+        size /= 1024;
+    return json_sprintf("%" PRIu64 " %s", size, units[unit]);
+}
+
+json_t *levels_table(const View *view)
+{
+    const HierarchyConfig *config = &view->simulation->config;
+    json_t *table = json_array();
+    for (unsigned i = 0; i < config->count; i++) {
+        const CacheConfig *cache = &config->caches[i];
+        Sum sum = sum_total(view->simulation, view->owners, i);
+        json_t *row = add_row(table);
+        set_text(row, "level", cache->name);
+        if (!view->is_for_people) {
+            g_autofree char *geometry = geometry_spell(cache);
+            set_text(row, "geometry", geometry);
+            set_sum(view, row, cache, &sum);
+            continue;
+        }
+        json_object_set_new(row, "size", spell_size(cache));
+        set_count(row, "ways", cache->ways);
+        set_count(row, "accesses", sum.all.accesses);
+        set_count(row, "misses", sum.all.misses);
+        set_ratio(row, "miss %", 100 * sum.all.misses, sum.all.accesses);
+        set_causes(view, row, cache, &sum.all);
+    }
+    return table;
+}
+
+typedef struct {
+    const View *view;
+    Grouping *grouping;
+    uint32_t shown; /* a row after these holds the sum of all others */
+    uint32_t others;
+} Listing;
+
+static double rank_of(const View *view, const SumRow *row)
+{
+    const Counts *counts = &row->of_cache[view->cache].all;
+    switch (view->sort) {
+    case SORT_MISSES:
+        return (double)counts->misses;
+    case SORT_ACCESSES:
+        return (double)counts->accesses;
+    case SORT_RATE:
+        return (double)counts->misses / (double)MAX(counts->accesses, 1);
+    case SORT_NAME:
+        return 0;
+    default:
+        return (double)counts->causes[view->sort - SORT_FIRST_CAUSE];
+    }
+}
+
+static int compare_rows(const void *left, const void *right, void *data)
+{
+    const Listing *listing = data;
+    const SumRow *a = *(SumRow *const *)left;
+    const SumRow *b = *(SumRow *const *)right;
+    double lead = rank_of(listing->view, a) - rank_of(listing->view, b);
+    int order = (lead < 0) - (lead > 0);
+    for (unsigned n = 0; !order && n < listing->grouping->by.count; n++) {
+        const char *name = grouping_get(listing->grouping, n, a->owner)->name;
+        order = strverscmp(name, grouping_get(listing->grouping, n, b->owner)->name);
+    }
+    return order;
+}
+
+static void set_names(const Listing *listing, json_t *row, const SumRow *sums, bool is_rest)
+{
+    const View *view = listing->view;
+    const char *first = grouping_get(listing->grouping, 0, sums->owner)->name;
+    g_autofree char *rest = g_strdup_printf("(%u others)", listing->others);
+    for (unsigned n = 0; n < view->by.count; n++) {
+        const char *name = grouping_get(listing->grouping, n, sums->owner)->name;
+        /* Outside any struct, the field is the variable again. */
+        bool repeats = n && view->is_for_people && strcmp(name, first) == 0;
+        if (is_rest || repeats)
+            name = n ? "" : rest;
+        set_name(view, row, n || view->is_for_people ? trait_names[view->by.traits[n]] : "name",
+                 name);
+    }
+}
+
+static void set_worst_line(const View *view, json_t *row, const SumRow *sums)
+{
+    const Owners *owners = view->owners;
+    const Owner *worst = &owners->rows[sums->worst_owner];
+    const Instruction *code = owner_instruction(owners, worst);
+    set_source(view, row, "worst_line", sums->worst_misses ? code->source : (SourceLine){0});
+    if (view->is_for_people && sums->worst_misses && !code->source.line)
+        set_name(
+            view, row, "worst_line",
+            function_name(owners->tables, owners->tables->steps.rows[worst->step].instruction));
+}
+
+static void list_for_people(const Listing *listing, const GPtrArray *rows, json_t *table)
+{
+    const View *view = listing->view;
+    const HierarchyConfig *config = &view->simulation->config;
+    const CacheConfig *ranking = &config->caches[view->cache];
+    uint64_t total = sum_total(view->simulation, view->owners, view->cache).all.misses;
+    for (unsigned i = 0; i < rows->len; i++) {
+        const SumRow *sums = rows->pdata[i];
+        const Counts *counts = &sums->of_cache[view->cache].all;
+        json_t *row = add_row(table);
+        set_names(listing, row, sums, i == listing->shown);
+        set_count(row, "accesses", counts->accesses);
+        for (unsigned cache = view->cache; cache < config->count; cache++) {
+            if (config->caches[cache].is_tlb != ranking->is_tlb ||
+                (cache != view->cache &&
+                 !cache_holds(&config->caches[cache], ranking->holds == HOLDS_CODE)))
+                continue;
+            g_autofree char *key = g_strconcat(config->caches[cache].name, " misses", NULL);
+            set_count(row, key, sums->of_cache[cache].all.misses);
+            if (cache == view->cache)
+                set_ratio(row, "share %", 100 * counts->misses, total);
+        }
+        set_line_use(view, row, counts);
+        Cause cause = main_cause(counts);
+        if (has_causes(view, ranking))
+            set_text(row, "main_cause", cause < CAUSE_COUNT ? cause_names[cause] : NULL);
+        if (view->by.traits[0] != BY_LINE)
+            set_worst_line(view, row, sums);
+    }
+}
+
+static void list_by_level(const Listing *listing, const GPtrArray *rows, json_t *table)
+{
+    const View *view = listing->view;
+    const HierarchyConfig *config = &view->simulation->config;
+    for (unsigned cache = 0; cache < config->count; cache++) {
+        for (unsigned i = 0; i < rows->len; i++) {
+            const SumRow *sums = rows->pdata[i];
+            const Sum *sum = &sums->of_cache[cache];
+            if (view->by.traits[0] != BY_TOTAL && memcmp(sum, &(Sum){0}, sizeof *sum) == 0)
+                continue;
+            json_t *row = add_row(table);
+            set_text(row, "level", config->caches[cache].name);
+            set_names(listing, row, sums, i == listing->shown);
+            set_sum(view, row, &config->caches[cache], sum);
+            SourceLine source = grouping_get(listing->grouping, 0, sums->owner)->source;
+            set_source(view, row, "source", i == listing->shown ? (SourceLine){0} : source);
+            set_worst_line(view, row, sums);
+        }
+    }
+}
+
+/* One more row holds the rest, so that the table still adds up. */
+static void cut_rows(Listing *listing, GPtrArray *rows)
+{
+    const View *view = listing->view;
+    listing->shown = MIN(view->limit, rows->len);
+    listing->others = rows->len - listing->shown;
+    if (!listing->others)
+        return;
+    SumRow *rest = rows->pdata[listing->shown];
+    rest->worst_misses = 0;
+    for (unsigned i = listing->shown + 1; i < rows->len; i++)
+        for (unsigned cache = 0; cache < view->simulation->config.count; cache++)
+            sum_add(&rest->of_cache[cache], &((SumRow *)rows->pdata[i])->of_cache[cache]);
+    g_ptr_array_set_size(rows, (int)listing->shown + 1);
+}
+
+json_t *misses_table(const View *view)
+{
+    g_autoptr(Grouping) grouping = grouping_new(view->owners, view->by);
+    g_autoptr(GPtrArray) rows = sum_rows(view->simulation, grouping, view->cache);
+    for (unsigned i = rows->len; view->is_for_people && i--;)
+        if (!((SumRow *)rows->pdata[i])->of_cache[view->cache].all.accesses)
+            g_ptr_array_remove_index_fast(rows, i);
+    Listing listing = {.view = view, .grouping = grouping};
+    g_ptr_array_sort_with_data(rows, compare_rows, &listing);
+    cut_rows(&listing, rows);
+    json_t *table = json_array();
+    (view->is_for_people ? list_for_people : list_by_level)(&listing, rows, table);
+    return table;
+}

@@ -1,0 +1,43 @@
+/* The tables of `gleipnir sim`. Each is an array of rows for table_print_rows(). */
+#ifndef GLEIPNIR_CLI_SIM_TABLES_H
+#define GLEIPNIR_CLI_SIM_TABLES_H
+
+#include "analysis/sets.h"
+#include "analysis/sums.h"
+#include "cli/table.h"
+
+/* After these come the causes, in their order. */
+typedef enum {
+    SORT_MISSES,
+    SORT_ACCESSES,
+    SORT_RATE,
+    SORT_NAME,
+    SORT_FIRST_CAUSE
+} Sort;
+
+typedef struct {
+    const Simulation *simulation;
+    const Owners *owners;
+    bool is_for_people;
+    bool has_several_cores;
+    Traits by;
+    unsigned cache; /* the one that ranks the rows */
+    Sort sort;
+    uint64_t limit;
+} View;
+
+json_t *levels_table(const View *view);
+json_t *misses_table(const View *view);
+
+/* For PAIR_EVICTION or PAIR_CONFLICT. */
+json_t *evictions_table(const View *view, PairKind kind);
+json_t *sharing_table(const View *view);
+json_t *sets_table(const View *view, const Sets *sets);
+
+/* For people, a long name is cut in the middle. */
+void set_name(const View *view, json_t *row, const char *key, const char *name);
+
+/* Null if it is not known. For people, the file has no folder. */
+void set_source(const View *view, json_t *row, const char *key, SourceLine source);
+
+#endif
