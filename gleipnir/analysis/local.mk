@@ -17,6 +17,14 @@ analysis_sources = \
 	gleipnir/analysis/owners.h \
 	gleipnir/analysis/packing.c \
 	gleipnir/analysis/packing.h \
+	gleipnir/analysis/reuse.c \
+	gleipnir/analysis/reuse.h \
+	gleipnir/analysis/reuse_curve.c \
+	gleipnir/analysis/reuse_curve.h \
+	gleipnir/analysis/reuse_front.h \
+	gleipnir/analysis/reuse_holes.h \
+	gleipnir/analysis/reuse_stack.c \
+	gleipnir/analysis/reuse_stack.h \
 	gleipnir/analysis/schedule.c \
 	gleipnir/analysis/schedule.h \
 	gleipnir/analysis/sets.c \

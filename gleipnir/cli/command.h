@@ -34,7 +34,8 @@ typedef struct {
     X(info)                                                                                        \
     X(dump)                                                                                        \
     X(export)                                                                                      \
-    X(sim)
+    X(sim)                                                                                         \
+    X(reuse)
 
 #define X(name) extern const Command name##_command;
 FOR_EACH_COMMAND(X)

@@ -35,6 +35,9 @@ bin_gleipnir_SOURCES = \
 	gleipnir/cli/progress.c \
 	gleipnir/cli/progress.h \
 	gleipnir/cli/record.c \
+	gleipnir/cli/reuse.c \
+	gleipnir/cli/reuse_tables.c \
+	gleipnir/cli/reuse_tables.h \
 	gleipnir/cli/schedule_options.c \
 	gleipnir/cli/schedule_options.h \
 	gleipnir/cli/sim.c \
