@@ -12,6 +12,7 @@ struct Directory {
     SparseArray units;
     Sets geometry;                            /* only the size of a line, which here is a unit */
     bool lines_are_units;                     /* in every level */
+    bool reads_bring_dirt;                    /* from an exclusive level */
     Level *levels[MAX_CORES][MAX_CACHES + 1]; /* each list ends in NULL */
 };
 
@@ -21,14 +22,15 @@ struct Directory {
 
 Directory *directory_new(const HierarchyConfig *config)
 {
+    Directory *directory = g_new0(Directory, 1);
     uint32_t smallest = UINT32_MAX, largest = 1;
     for (unsigned i = 0; i < config->count; i++) {
+        directory->reads_bring_dirt |= config->caches[i].inclusion == INCLUSION_EXCLUSIVE;
         if (needs_coherence(&config->caches[i])) {
             smallest = MIN(smallest, config->caches[i].line);
             largest = MAX(largest, config->caches[i].line);
         }
     }
-    Directory *directory = g_new0(Directory, 1);
     sparse_init(&directory->units, sizeof(Unit));
     directory->geometry.line_size = largest;
     directory->geometry.line_shift = __builtin_ctz(largest);
@@ -199,6 +201,8 @@ void coherence_fill(Level *level, uint64_t line)
         unit->holders |= core_bit(level);
         others |= (directory->lines_are_units ? unit->writers : unit->holders) & ~core_bit(level);
         unit->writers &= core_bit(level);
+        if (directory->reads_bring_dirt)
+            unit->writers |= core_bit(level);
     }
     FOR_EACH_CORE(core, others)
         for (Level **other = directory->levels[core]; *other; other++)

@@ -180,10 +180,7 @@ void sets_fill_by_policy(Sets *sets, size_t slot, uint64_t line)
     size_t first = set * sets->ways;
     if (sets->turns)
         turn_away(sets->turns + first, sets->ways, slot - first);
-    if (sets->epochs)
-        sets->ranks[slot] = sets->epochs[set] + RRIP_FILLED;
-    else
-        sets->ranks[slot] = sets->replacement <= REPLACE_FIFO ? sets->clock : 1;
+    sets->ranks[slot] = sets->epochs ? sets->epochs[set] + RRIP_FILLED : sets->clock;
 }
 
 void sets_remove(Sets *sets, size_t slot)

@@ -5,8 +5,10 @@ unit_tests += tests/unit/validate_test
 unit_tests += tests/unit/schedule_test
 unit_tests += tests/unit/cache_plan_test
 unit_tests += tests/unit/reuse_test
+unit_tests += tests/unit/hierarchy_test
 check_PROGRAMS += $(unit_tests)
 EXTRA_DIST += tests/unit/random_type.h tests/unit/unit.h
+EXTRA_DIST += tests/unit/plain_hierarchy.h tests/unit/unit.h
 
 # Each is built from the one file of its name.
 LDADD = libgleipnir-core.la $(CMOCKA_LIBS)
