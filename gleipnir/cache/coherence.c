@@ -199,10 +199,9 @@ void coherence_fill(Level *level, uint64_t line)
     FOR_EACH_LINE(number, &directory->geometry, line * size, size, false) {
         Unit *unit = sparse_at(&directory->units, number);
         unit->holders |= core_bit(level);
-        others |= (directory->lines_are_units ? unit->writers : unit->holders) & ~core_bit(level);
+        bool knows_writers = directory->lines_are_units && !directory->reads_bring_dirt;
+        others |= (knows_writers ? unit->writers : unit->holders) & ~core_bit(level);
         unit->writers &= core_bit(level);
-        if (directory->reads_bring_dirt)
-            unit->writers |= core_bit(level);
     }
     FOR_EACH_CORE(core, others)
         for (Level **other = directory->levels[core]; *other; other++)

@@ -2,6 +2,8 @@ cache_sources = \
 	gleipnir/cache/coherence.c \
 	gleipnir/cache/coherence.h \
 	gleipnir/cache/config.h \
+	gleipnir/cache/dinero.c \
+	gleipnir/cache/dinero.h \
 	gleipnir/cache/entrance.c \
 	gleipnir/cache/entrance.h \
 	gleipnir/cache/geometry.c \

@@ -76,6 +76,8 @@ int command_run(const Command *command, char **argv)
     while (argv[count] && strcmp(argv[count], "--") != 0)
         count++;
     char **program = argv[count] ? argv + count + 1 : NULL;
+    if (command->take_flags)
+        command->take_flags(&count, argv);
     parse_options(command, &count, argv);
     if (program && !*program)
         fail_usage("no program follows --");

@@ -25,6 +25,9 @@ typedef struct {
     const char *details; /* the end of --help */
     /* Take text as G_OPTION_ARG_FILENAME, which keeps its bytes in any locale. */
     const GOptionEntry *options[6];
+    /* For flags of another style than GLib's: removes them from the words before `--`, of which the
+     * first is the subcommand's name. May be NULL. */
+    void (*take_flags)(int *count, char **words);
     int (*run)(const Arguments *arguments);
 } Command;
 
@@ -35,6 +38,7 @@ typedef struct {
     X(dump)                                                                                        \
     X(export)                                                                                      \
     X(sim)                                                                                         \
+    X(dinero)                                                                                      \
     X(reuse)
 
 #define X(name) extern const Command name##_command;

@@ -13,6 +13,11 @@ bin_gleipnir_SOURCES = \
 	gleipnir/cli/convert.h \
 	gleipnir/cli/destination.c \
 	gleipnir/cli/destination.h \
+	gleipnir/cli/dinero.c \
+	gleipnir/cli/dinero_flags.c \
+	gleipnir/cli/dinero_flags.h \
+	gleipnir/cli/dinero_table.c \
+	gleipnir/cli/dinero_table.h \
 	gleipnir/cli/dump.c \
 	gleipnir/cli/export.c \
 	gleipnir/cli/filter.c \

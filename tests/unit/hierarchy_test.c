@@ -106,13 +106,23 @@ static void compare_pairs(const Hierarchy *hierarchy, const Plain *plain, unsign
     assert_memory_equal(found, plain->pairs[cache], sizeof found);
 }
 
+static void describe(const HierarchyConfig *config, unsigned seed)
+{
+    print_error("seed %u:\n", seed);
+    for (const CacheConfig *cache = config->caches; cache < config->caches + config->count;
+         cache++) {
+        g_autofree char *geometry = geometry_spell(cache);
+        print_error("  level %u, holds %u: %s\n", cache->level, cache->holds, geometry);
+    }
+}
+
 static void compare_counts(const Hierarchy *hierarchy, const Plain *plain, unsigned cache,
                            unsigned seed)
 {
     for (unsigned owner = 0; owner < PLAIN_OWNERS; owner++) {
         Counts counts = hierarchy_counts(hierarchy, cache, owner);
         if (memcmp(&counts, &plain->counts[cache][owner], sizeof counts) != 0)
-            print_error("seed %u, cache %u, owner %u\n", seed, cache, owner);
+            describe(plain->config, seed);
         assert_memory_equal(&counts, &plain->counts[cache][owner], sizeof counts);
         uint64_t explained = 0;
         for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
