@@ -126,10 +126,8 @@ static inline uint32_t lift(ReuseStack *stack, uint32_t cell, unsigned seat)
 {
     uint32_t time = stack->cells[cell];
     uint32_t distance = FIRST_TOUCH;
-    if (time != UNTOUCHED) {
-        distance = lines_from(stack, time) - 1;
-        holes_add(&stack->holes, time);
-    }
+    if (time != UNTOUCHED)
+        distance = stack->seated + stack->now - time - 1 - holes_add(&stack->holes, time);
     if (G_LIKELY(stack->seated == SEATS))
         stack->cells[stack->seated_cells[seat]] = stack->now++;
     else
@@ -138,8 +136,8 @@ static inline uint32_t lift(ReuseStack *stack, uint32_t cell, unsigned seat)
     return distance;
 }
 
-/* Without the instruction, counting bits takes a fifth of the time. */
-__attribute__((target_clones("popcnt", "default"))) static void
+/* Wide vectors, and the instruction that counts bits, save a fifth of its time. */
+__attribute__((target_clones("avx2", "default"))) static void
 lift_all(ReuseStack *restrict stack, const Entrant *entrants, const uint32_t *cells, size_t count,
          uint32_t *restrict distances)
 {
