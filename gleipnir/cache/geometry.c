@@ -70,11 +70,12 @@ static void set_line(CacheConfig *cache, uint32_t line)
 static void mend_line(Mending *mending)
 {
     CacheConfig *cache = &mending->cache;
-    if (cache->line && cache->line <= MAX_LINE_BYTES)
+    uint32_t most = cache->is_tlb ? MAX_PAGE_BYTES : MAX_LINE_BYTES;
+    if (cache->line && cache->line <= most)
         return;
-    blame(mending, "a %s has from 1 to %d bytes", cache->is_tlb ? "page" : "line", MAX_LINE_BYTES);
+    blame(mending, "a %s has from 1 to %u bytes", cache->is_tlb ? "page" : "line", most);
     uint32_t usual = cache->is_tlb ? USUAL_PAGE : USUAL_LINE;
-    set_line(cache, cache->line ? MAX_LINE_BYTES : usual);
+    set_line(cache, cache->line ? most : usual);
 }
 
 static bool is_above(const CacheConfig *upper, const CacheConfig *lower)
@@ -132,9 +133,11 @@ static void mend_size(Mending *mending)
 {
     CacheConfig *cache = &mending->cache;
     const char *units = cache->is_tlb ? "entries" : "lines";
-    if (cache->size / cache->line > MAX_CACHE_LINES) {
-        blame(mending, "it has more than the limit of %d %s", MAX_CACHE_LINES, units);
-        cache->size = (uint64_t)MAX_CACHE_LINES * cache->line;
+    uint32_t most =
+        cache->is_tlb ? MAX_CACHE_LINES : MIN(MAX_CACHE_LINES, MAX_CACHE_BYTES / cache->line);
+    if (cache->size / cache->line > most) {
+        blame(mending, "it has more than the limit of %u %s", most, units);
+        cache->size = (uint64_t)most * cache->line;
     }
     uint32_t lines = MAX(cache->size / cache->line, 1);
     if (!cache->size)
@@ -146,8 +149,7 @@ static void mend_size(Mending *mending)
     cache->ways = CLAMP(cache->ways, 1, lines);
 
     uint64_t set_bytes = (uint64_t)cache->ways * cache->line;
-    uint64_t sets =
-        CLAMP((cache->size + set_bytes / 2) / set_bytes, 1, MAX_CACHE_LINES / cache->ways);
+    uint64_t sets = CLAMP((cache->size + set_bytes / 2) / set_bytes, 1, most / cache->ways);
     if (sets * set_bytes != cache->size && cache->is_tlb)
         blame(mending, "its entries are no multiple of its %u ways", cache->ways);
     else if (sets * set_bytes != cache->size)

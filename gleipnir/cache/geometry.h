@@ -7,9 +7,11 @@
 #include "cache/config.h"
 
 #define CACHE_ERROR g_quark_from_static_string("gleipnir-cache")
+#define MAX_CACHE_BYTES (UINT64_C(16) << 30)
 
 enum {
-    MAX_LINE_BYTES = 1 << 30, /* the largest page */
+    MAX_LINE_BYTES = 1 << 16,
+    MAX_PAGE_BYTES = 1 << 30,
     MAX_CACHE_LINES = 1 << 26,
     MAX_TOTAL_LINES = 1 << 28,
     MAX_PREFETCH_DISTANCE = 1 << 16

@@ -37,7 +37,7 @@ static const GOptionEntry reuse_options[] = {
 static uint32_t parse_line(const char *text)
 {
     uint64_t bytes;
-    if (!notation_parse_size(text, &bytes) || !bytes || bytes > MAX_LINE_BYTES)
+    if (!notation_parse_size(text, &bytes) || !bytes || bytes > MAX_PAGE_BYTES)
         fail_usage("--line takes from 1 byte to 1G, such as 64 or 4K, not '%s'", text);
     return bytes;
 }

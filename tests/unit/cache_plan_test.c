@@ -71,6 +71,7 @@ static void refuses_with_the_cause(void **state)
     expect("D1=32K,8,64,exclusive", "*no level above*is 32768,8,64");
     expect("LL=1M,8,128,exclusive", "*64-byte lines of I1*is 1048576,8,64,exclusive");
     expect("LL=99999999999999999999T,16,64", "*limit*is 4294967296,16,64");
+    expect("LL=1T,1,1G", "*line has from 1 to 65536 bytes*is 17179869184,1,65536");
     expect("DTLB=65,4,4K", "*is 64,4,4096");
     expect("L2=1M,8,64,shared LL=2M,8,64,private", "LL: *below the shared L2*");
     expect("D1=32K,8", "give size,ways,line*");
