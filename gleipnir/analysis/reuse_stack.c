@@ -11,13 +11,12 @@ enum {
     FIRST_TIME,
     TIMES_PER_CELL = 8, /* closing up visits every cell, and a time costs under two bits */
     LEAST_TIMES = (1 << 14) - 1,
-    FIRST_TABLE_BITS = 12
+    FIRST_TABLE_BITS = 12,
+    NO_BLOCK = 0
 };
 
-#define NO_BLOCK UINT64_MAX
-
 typedef struct {
-    uint64_t block;
+    uint64_t block; /* from 1 */
     uint32_t first_cell;
 } Entry;
 
@@ -46,17 +45,14 @@ static Entry *find_entry(Entry *table, unsigned bits, uint64_t block)
 
 static void resize_table(ReuseStack *stack, unsigned bits)
 {
-    size_t size = (size_t)1 << bits;
-    Entry *table = g_new(Entry, size);
-    for (size_t i = 0; i < size; i++)
-        table[i].block = NO_BLOCK;
+    Entry *table = g_new0(Entry, (size_t)1 << bits);
     for (size_t i = 0; stack->table && i < (size_t)1 << stack->table_bits; i++)
         if (stack->table[i].block != NO_BLOCK)
             *find_entry(table, bits, stack->table[i].block) = stack->table[i];
     g_free(stack->table);
     stack->table = table;
     stack->table_bits = bits;
-    stack->cells = g_renew(uint32_t, stack->cells, size / 2 * STACK_BLOCK_LINES);
+    stack->cells = g_renew(uint32_t, stack->cells, (size_t)STACK_BLOCK_LINES / 2 << bits);
 }
 
 ReuseStack *reuse_stack_new(void)
@@ -110,7 +106,7 @@ static void find_cells(ReuseStack *stack, const Entrant *entrants, size_t count,
     unsigned bits = stack->table_bits;
     uint32_t *cells = stack->cells;
     for (size_t i = 0; i < count; i++) {
-        uint64_t block = entrants[i].line / STACK_BLOCK_LINES;
+        uint64_t block = entrants[i].line / STACK_BLOCK_LINES + 1;
         Entry *entry = find_entry(table, bits, block);
         if (G_UNLIKELY(entry->block != block)) {
             *entry = (Entry){block, stack->cell_count};

@@ -281,7 +281,7 @@ void reuse_view_print(ReuseView *view, const Reuse *reuse, const Tables *tables,
     g_autoptr(GArray) subjects = rank_groups(view, reuse, tables);
     g_autoptr(ReuseCurve) total = reuse_total_curve(reuse);
     json_auto_t *rows = json_array();
-    Printer printer = {view, reuse, trace, {.name = "total", .curve = total}, subjects, rows};
+    Printer printer = {view, reuse, trace, {.name = "(total)", .curve = total}, subjects, rows};
     if (view->show == SHOW_SUMMARY)
         print_summary(&printer);
     else

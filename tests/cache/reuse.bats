@@ -31,12 +31,12 @@ cells() {
 @test "the curve is exact at any size" {
     reuse --sizes=' 6336, 6400 ,64k'
     cells cache_bytes,misses name=ring | assert_lines '6336 300' '6400 100' '65536 100'
-    cells cache_bytes,misses name=total | assert_lines '6336 2204' '6400 2003' '65536 1102'
+    cells cache_bytes,misses 'name=(total)' | assert_lines '6336 2204' '6400 2003' '65536 1102'
     reuse --sizes=all
     cells cache_bytes,misses name=ring | assert_lines '64 300' '6400 100'
     reuse --limit=1
-    cells name cache_bytes=64 | assert_lines total column
-    cells cache_bytes,misses name=total | tail -n 2 | assert_lines '32768 1591' '65536 1102'
+    cells name cache_bytes=64 | assert_lines '(total)' column
+    cells cache_bytes,misses 'name=(total)' | tail -n 2 | assert_lines '32768 1591' '65536 1102'
 }
 
 @test "the working set of each window" {
@@ -54,7 +54,7 @@ cells() {
         cells reads,writes,read_misses,write_misses,name level=D1 |
             awk '$1 + $2 { print $1 + $2, $3 + $4, $5 }' | sort >expected
         expect_status 0 reuse --format=csv --sizes="$size" --line="$line" "$BATS_FILE_TMPDIR/whole"
-        cells accesses,misses,name | awk '$3 != "total" { print $1, $2, $3 }' | sort | diff expected -
+        cells accesses,misses,name | awk '$3 != "(total)" { print $1, $2, $3 }' | sort | diff expected -
         assert_match '\(stack\)' expected
     done
 }
@@ -74,7 +74,7 @@ cells() {
 @test "a trace without names or without data says so" {
     printf '0 1000\n0 2000\n1 1000\n' >din
     expect_status 0 reuse --show=distances --by=variable --format=csv din
-    cells distance,accesses name=total | assert_lines '1 1' ' 2'
+    cells distance,accesses 'name=(total)' | assert_lines '1 1' ' 2'
     assert_match 'din names no variables' log
     printf '2 1000\n2 1004\n' >code
     expect_status 0 reuse code
