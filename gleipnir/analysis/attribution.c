@@ -36,6 +36,7 @@ struct Attribution {
     DetailedGuess recent[1 << RECENT_BITS];
     Owners owners;
     GArray *rows;
+    GArray *repeats;
     GHashTable *numbers;
     Fields *fields;
     CallPaths *paths;
@@ -55,6 +56,7 @@ Attribution *attribution_new(Source *source, unsigned details)
                             .fields = g_array_new(FALSE, TRUE, sizeof(Field)),
                             .paths = g_array_new(FALSE, TRUE, sizeof(CallPath))};
     self->rows = g_array_new(FALSE, FALSE, sizeof(Owner));
+    self->repeats = g_array_new(FALSE, TRUE, sizeof(uint64_t));
     self->numbers = keys_new();
     self->fields = fields_new(source, self->owners.fields);
     self->paths = call_paths_new(source, self->owners.paths);
@@ -69,6 +71,7 @@ void attribution_free(Attribution *attribution)
     g_array_unref(attribution->owners.fields);
     g_array_unref(attribution->owners.paths);
     g_array_unref(attribution->rows);
+    g_array_unref(attribution->repeats);
     g_hash_table_unref(attribution->numbers);
     g_aligned_free(attribution->by_step);
     g_aligned_free(attribution);
@@ -117,7 +120,8 @@ G_GNUC_NO_INLINE static void guess_anew(Attribution *self, const Access *access,
     memcpy(&known->guess.tail, (char *)&reference + offsetof(Reference, owner), sizeof(Tail));
     if (reference.owner == self->owners.count) {
         self->owners.rows = (const Owner *)g_array_append_val(self->rows, owner)->data;
-        self->owners.count++;
+        self->owners.repeats =
+            (uint64_t *)g_array_set_size(self->repeats, ++self->owners.count)->data;
     }
 }
 
@@ -197,4 +201,12 @@ void attribute(Attribution *attribution, const gleipnir_batch *batch, Reference 
         }
         attribute_in_detail(attribution, first, count, context, references + done);
     }
+}
+
+void attribution_credit(void *attribution, const Access *fetch, uint64_t runs)
+{
+    Attribution *self = attribution;
+    Reference reference;
+    attribute(self, &(gleipnir_batch){.accesses = fetch, .count = 1, .thread = 1}, &reference);
+    self->owners.repeats[reference.owner] += runs * reference.count;
 }

@@ -48,6 +48,7 @@ struct Owners {
     const Tables *tables;
     unsigned details;
     const Owner *rows;
+    uint64_t *repeats; /* of each: the first-level hits that no stage was given */
     uint32_t count;
     GArray *fields;
     GArray *paths;

@@ -1,7 +1,5 @@
 #include "analysis/simulation.h"
 
-#include <glib.h>
-
 static void take(Stage *stage, const Run *run)
 {
     Simulation *simulation = (Simulation *)stage;
@@ -54,12 +52,42 @@ static uint32_t common_divisor(uint32_t a, uint32_t b)
     return b ? common_divisor(b, a % b) : a;
 }
 
-uint32_t fetch_bytes_for(const HierarchyConfig *config, uint32_t so_far)
+/* The sets of the first cache for code, if fetching the latest line of a set changes nothing. */
+static uint32_t steady_code_sets(const HierarchyConfig *config)
 {
+    const CacheConfig *first = &config->caches[0];
+    for (unsigned i = 1; i < config->count; i++) {
+        const CacheConfig *cache = &config->caches[i];
+        if (cache->is_tlb ? cache_holds(cache, true) && !caches_above(config, i, true)
+                          : cache->inclusion != INCLUSION_NEITHER)
+            return 0;
+    }
+    bool is_plain = first->holds == HOLDS_CODE && !first->is_tlb &&
+                    first->sub_block == first->line && first->replacement != REPLACE_RRIP &&
+                    first->prefetch == PREFETCH_NONE;
+    return is_plain ? cache_sets(first) : 0;
+}
+
+void stream_suit(StreamOptions *options, const HierarchyConfig *config, bool needs_only_counts)
+{
+    uint32_t before = options->fetch_bytes;
     for (unsigned i = 0; i < config->count; i++)
         if (cache_holds(&config->caches[i], true))
-            so_far = common_divisor(so_far, config->caches[i].sub_block);
-    return so_far;
+            options->fetch_bytes =
+                common_divisor(options->fetch_bytes, config->caches[i].sub_block);
+    uint32_t sets = steady_code_sets(config);
+    bool is_alike = !before || (before == options->fetch_bytes && sets == options->code_sets);
+    options->code_sets =
+        needs_only_counts && is_alike && options->fetch_bytes == config->caches[0].line ? sets : 0;
+}
+
+Counts simulation_counts(const Simulation *simulation, const Owners *owners, unsigned cache,
+                         uint32_t owner)
+{
+    Counts counts = hierarchy_counts(simulation->hierarchy, cache, owner);
+    if (cache == 0)
+        counts.accesses += owners->repeats[owner];
+    return counts;
 }
 
 unsigned first_data_cache(const HierarchyConfig *config)

@@ -2,7 +2,7 @@
 #ifndef GLEIPNIR_ANALYSIS_SIMULATION_H
 #define GLEIPNIR_ANALYSIS_SIMULATION_H
 
-#include "analysis/stage.h"
+#include "analysis/stream.h"
 #include "cache/hierarchy.h"
 
 typedef struct {
@@ -18,8 +18,13 @@ typedef struct {
 Simulation *simulation_new(const HierarchyConfig *config, unsigned watches, Stage *observer);
 void simulation_free(Simulation *simulation);
 
-/* The greatest fetch_bytes of a stream that suits this hierarchy and divides `so_far`, if not 0. */
-uint32_t fetch_bytes_for(const HierarchyConfig *config, uint32_t so_far);
+/* Makes the options, which start without fetches, suit this hierarchy too. If the analysis needs
+ * only its counts, the stream may leave out what cannot change it. */
+void stream_suit(StreamOptions *options, const HierarchyConfig *config, bool needs_only_counts);
+
+/* With the hits that the stream left out. */
+Counts simulation_counts(const Simulation *simulation, const Owners *owners, unsigned cache,
+                         uint32_t owner);
 
 /* The first cache that holds data, and no TLB. */
 unsigned first_data_cache(const HierarchyConfig *config);

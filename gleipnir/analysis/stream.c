@@ -82,7 +82,9 @@ Stream *stream_new(Source *source, const StreamOptions *options, Stage *stage)
         .run = deliver, .context = stream, .slot_count = PARCEL_COUNT, .runs_beside_caller = true};
     stream->parcel = stream->parcels;
     if (options->fetch_bytes > FETCH_EACH_INSTRUCTION)
-        source->merging = (Merging){options->fetch_bytes, options->details & DETAIL_CODE_LINE};
+        source->merging = (Merging){options->fetch_bytes, options->details & DETAIL_CODE_LINE,
+                                    options->details & DETAIL_PATH ? 0 : options->code_sets,
+                                    attribution_credit, stream->attribution};
     return stream;
 }
 
@@ -121,11 +123,29 @@ static void send_parcel(Stream *stream)
     stream->parcel->piece_count = stream->count = 0;
 }
 
+/* A schedule takes its time from the fetches, and other cores take lines away. */
+static void expect_threads(Stream *stream)
+{
+    stream_owners(stream)->source->merging.cache_sets = 0;
+}
+
+static void add_event(Stream *stream, const gleipnir_batch *batch)
+{
+    Milestone milestone;
+    if (!milestone_parse(batch->event, batch->thread, stream->marks, &milestone))
+        return;
+    end_piece(stream, &milestone);
+    if (milestone.kind == MILESTONE_CREATE && milestone.thread)
+        expect_threads(stream);
+}
+
 static void add_accesses(Stream *stream, const gleipnir_batch *batch)
 {
     Parcel *parcel = stream->parcel;
     /* A trace that has no threads gives 0. */
     if (MAX(batch->thread, 1) != stream->thread) {
+        if (batch->thread > 1)
+            expect_threads(stream);
         end_piece(stream, NULL);
         stream->thread = MAX(batch->thread, 1);
     }
@@ -138,12 +158,10 @@ static void add_accesses(Stream *stream, const gleipnir_batch *batch)
 
 void stream_add(Stream *stream, const gleipnir_batch *batch)
 {
-    Milestone milestone;
     if (batch->count)
         add_accesses(stream, batch);
-    else if (batch->event &&
-             milestone_parse(batch->event, batch->thread, stream->marks, &milestone))
-        end_piece(stream, &milestone);
+    else if (batch->event)
+        add_event(stream, batch);
     if (stream->count >= PARCEL_TARGET || stream->parcel->piece_count == MAX_PIECES - 1)
         send_parcel(stream);
 }

@@ -15,6 +15,10 @@ typedef struct {
      * trace are one fetch, up to any branch. */
     uint32_t fetch_bytes;
     bool with_offsets;
+    /* If not 0, the stages need no fetch that would change nothing in a cache of so many sets and
+     * lines of fetch_bytes. While there is one thread, those may go to the owners' repeats. The
+     * trace must be read whole. */
+    uint32_t code_sets;
 } StreamOptions;
 
 /* For gleipnir_open(). */

@@ -50,7 +50,7 @@ void sum_add(Sum *sum, const Sum *more)
 static uint64_t add_owner(Sum *sum, const Simulation *simulation, const Owners *owners,
                           unsigned cache, uint32_t owner)
 {
-    Counts counts = hierarchy_counts(simulation->hierarchy, cache, owner);
+    Counts counts = simulation_counts(simulation, owners, cache, owner);
     bool is_write = owners->rows[owner].kind == REFERENCE_WRITE;
     sum_add(sum, &(Sum){counts, is_write ? counts.accesses : 0, is_write ? counts.misses : 0});
     return counts.misses;

@@ -112,7 +112,7 @@ static void check_configuration(Sim *sim, const HierarchyConfig *config)
     if (sim->show != SHOW_MISSES && sim->show != SHOW_SETS &&
         (cache->is_tlb || !cache_holds(cache, false)))
         fail_usage("--show=%s needs a --level that caches data, not %s", given.show, cache->name);
-    sim->stream.fetch_bytes = fetch_bytes_for(config, sim->stream.fetch_bytes);
+    stream_suit(&sim->stream, config, sim->show != SHOW_SETS || !cache_holds(cache, true));
 }
 
 static Sim plan(const Arguments *arguments)

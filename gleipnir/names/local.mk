@@ -1,6 +1,8 @@
 names_sources = \
 	gleipnir/names/digits.c \
 	gleipnir/names/digits.h \
+	gleipnir/names/fetches.c \
+	gleipnir/names/fetches.h \
 	gleipnir/names/labels.c \
 	gleipnir/names/labels.h \
 	gleipnir/names/locate.c \

@@ -86,8 +86,10 @@ struct Replay {
     const Tables *tables;
     Locator *locator;
     bool with_instructions;
-    Merging merging;
-    GArray *routes; /* by exit */
+    const Merging *merging;
+    CodeFilter *filter;  /* NULL if no fetch is left out */
+    GArray *routes;      /* by exit */
+    GArray *data_routes; /* the same without fetches, for the filter */
     GPtrArray *site_arrays;
     Site *drafts; /* room for any one block */
     RecentTyping typings[RECENT_TYPINGS];
@@ -111,6 +113,7 @@ Replay *replay_new(Process *process, Heap *heap, VariableFinder finder, bool wit
     begin_epoch(replay);
     replay->with_instructions = with_instructions;
     replay->routes = g_array_new(FALSE, TRUE, sizeof(Route));
+    replay->data_routes = g_array_new(FALSE, TRUE, sizeof(Route));
     replay->site_arrays = g_ptr_array_new_with_free_func(g_aligned_free);
     replay->drafts = g_aligned_alloc(MAX_BLOCK_STEPS, sizeof(Site), _Alignof(Site));
     return replay;
@@ -120,6 +123,8 @@ void replay_free(Replay *replay)
 {
     locator_free(replay->locator);
     g_array_unref(replay->routes);
+    g_array_unref(replay->data_routes);
+    g_clear_pointer(&replay->filter, code_filter_free);
     g_ptr_array_unref(replay->site_arrays);
     g_aligned_free(replay->drafts);
     g_free(replay->values);
@@ -131,15 +136,11 @@ AccessValue *replay_keep_values(Replay *replay)
     return replay->values = g_new0(AccessValue, BATCH_CAPACITY);
 }
 
-void replay_merge_instructions(Replay *replay, Merging merging)
+void replay_merge_instructions(Replay *replay, const Merging *merging)
 {
     replay->merging = merging;
-}
-
-static bool is_replayed(const Replay *replay, const Step *step)
-{
-    return step->kind != STEP_INSTRUCTION ||
-           (replay->with_instructions && !(step->flags & STEP_UNCOUNTED));
+    if (merging->cache_sets)
+        replay->filter = code_filter_new(replay->tables, merging);
 }
 
 static Route route_of(const Exit *exit, Site *sites, size_t site_count)
@@ -175,58 +176,48 @@ static Site site_of(const Step *step, uint32_t id)
     };
 }
 
-static bool merge_instruction(const Replay *replay, Site *fetch, const Step *step)
-{
-    const Tables *tables = replay->tables;
-    const Step *first = &tables->steps.rows[fetch->identity.step];
-    const Instruction *one = &tables->instructions.rows[first->instruction];
-    const Instruction *other = &tables->instructions.rows[step->instruction];
-    uint64_t line = replay->merging.line_bytes;
-    if (!line || step->offset != first->offset + fetch->identity.size ||
-        (step->offset + step->size - 1) / line != (step->offset - 1) / line ||
-        one->function != other->function || fetch->identity.instance + 1 == UINT8_MAX ||
-        (replay->merging.keeps_source_lines_apart &&
-         memcmp(&one->source, &other->source, sizeof one->source) != 0))
-        return false;
-    fetch->identity.size += step->size;
-    fetch->identity.instance++;
-    return true;
-}
-
 /* Adds the sites of the steps from `id` up to `end`, which have no exit between them. */
-static Site *add_sites(const Replay *replay, uint32_t id, uint32_t end, Site *next)
+static Site *add_sites(const Replay *replay, uint32_t id, uint32_t end, bool with_fetches,
+                       Site *next)
 {
     for (Site *fetch = NULL; id < end; id++) {
         const Step *step = &replay->tables->steps.rows[id];
-        bool is_instruction = step->kind == STEP_INSTRUCTION;
-        if (!is_replayed(replay, step) ||
-            (is_instruction && fetch && merge_instruction(replay, fetch, step)))
+        if (step->kind != STEP_INSTRUCTION) {
+            *next++ = site_of(step, id);
+        } else if (!with_fetches || step->flags & STEP_UNCOUNTED) {
             continue;
-        fetch = is_instruction ? next : fetch;
-        *next++ = site_of(step, id);
+        } else if (fetch && fetch->identity.instance + 1 < MAX_MERGED_INSTRUCTIONS &&
+                   fetch_goes_on(replay->tables, replay->merging, fetch->identity.step,
+                                 fetch->identity.size, step)) {
+            fetch->identity.size += step->size;
+            fetch->identity.instance++;
+        } else {
+            fetch = next++;
+            *fetch = site_of(step, id);
+        }
     }
     return next;
 }
 
-G_GNUC_NO_INLINE static void prepare_block(Replay *replay, ExitId taken)
+G_GNUC_NO_INLINE static void prepare_block(Replay *replay, ExitId taken, GArray *routes)
 {
     const Tables *tables = replay->tables;
     const Block *block = &tables->blocks.rows[tables->exits.rows[taken].block];
+    bool with_fetches = replay->with_instructions && routes == replay->routes;
     Site *end = replay->drafts;
-    uint32_t done = 0;
+    uint32_t done = block->first_step;
     ExitId past_exits = block->first_exit + block->exit_count;
     for (ExitId id = block->first_exit; id < past_exits; id++) {
         const Exit *exit = &tables->exits.rows[id];
-        end =
-            add_sites(replay, block->first_step + done, block->first_step + exit->step_count, end);
-        done = exit->step_count;
-        g_array_index(replay->routes, Route, id) = route_of(exit, NULL, end - replay->drafts);
+        end = add_sites(replay, done, block->first_step + exit->step_count, with_fetches, end);
+        done = block->first_step + exit->step_count;
+        g_array_index(routes, Route, id) = route_of(exit, NULL, end - replay->drafts);
     }
     size_t count = end - replay->drafts;
     Site *sites = g_aligned_alloc(MAX(count, 1), sizeof(Site), _Alignof(Site));
     g_ptr_array_add(replay->site_arrays, memcpy(sites, replay->drafts, count * sizeof(Site)));
     for (ExitId id = block->first_exit; id < past_exits; id++)
-        g_array_index(replay->routes, Route, id).sites = sites;
+        g_array_index(routes, Route, id).sites = sites;
 }
 
 /* Returns whether the typing holds for the rest of this block. */
@@ -409,21 +400,26 @@ G_ALWAYS_INLINE static inline Access *run_route(Replay *replay, const Route *rou
     return out;
 }
 
-/* Returns the routes. */
-static Route *begin_batch(Replay *replay, Batch *batch)
+static void begin_batch(Replay *replay, Batch *batch)
 {
     batch->count = 0;
     replay->batch = batch->accesses;
     replay->next_move = replay->moves;
-    if (replay->routes->len < replay->tables->exits.count)
-        g_array_set_size(replay->routes, replay->tables->exits.count);
-    return (Route *)replay->routes->data;
+    if (replay->routes->len == replay->tables->exits.count)
+        return;
+    g_array_set_size(replay->routes, replay->tables->exits.count);
+    if (replay->filter) {
+        g_array_set_size(replay->data_routes, replay->tables->exits.count);
+        code_filter_grow(replay->filter);
+    }
 }
 
-const uint8_t *replay_records(Replay *replay, const uint8_t *at, const uint8_t *end, uint64_t until,
-                              Batch *batch)
+G_ALWAYS_INLINE static inline const uint8_t *run_records(Replay *replay, const uint8_t *at,
+                                                         const uint8_t *end, uint64_t until,
+                                                         Batch *batch, CodeFilter *filter)
 {
-    const Route *routes = begin_batch(replay, batch);
+    const Route *routes = (const Route *)replay->routes->data;
+    const Route *data_routes = (const Route *)replay->data_routes->data;
     Access *out = batch->accesses;
     const Access *full = out + BATCH_TARGET;
     uint64_t instructions = replay->process->instructions;
@@ -432,10 +428,11 @@ const uint8_t *replay_records(Replay *replay, const uint8_t *at, const uint8_t *
 
     while (at < end && out < full && replay->next_move < replay->moves + BATCH_TARGET &&
            (id = *(const ExitId *)at)) {
-        const Route *route = &routes[id];
+        bool is_repeat = filter && code_filter_pass(filter, id);
+        const Route *route = &(is_repeat ? data_routes : routes)[id];
         if (G_UNLIKELY(!route->sites))
-            prepare_block(replay, id);
-        if (G_UNLIKELY(instructions + route->instruction_count > until))
+            prepare_block(replay, id, is_repeat ? replay->data_routes : replay->routes);
+        if (!filter && G_UNLIKELY(instructions + route->instruction_count > until))
             break;
         instructions += route->instruction_count;
         const Word64 *words = (const Word64 *)(at + sizeof id);
@@ -449,16 +446,43 @@ const uint8_t *replay_records(Replay *replay, const uint8_t *at, const uint8_t *
     return at;
 }
 
+const uint8_t *replay_records(Replay *replay, const uint8_t *at, const uint8_t *end, uint64_t until,
+                              Batch *batch)
+{
+    begin_batch(replay, batch);
+    CodeFilter *filter = replay->filter;
+    if (filter && replay->merging->cache_sets)
+        return run_records(replay, at, end, UINT64_MAX, batch, filter);
+    return run_records(replay, at, end, until, batch, NULL);
+}
+
+void replay_settle(Replay *replay)
+{
+    for (ExitId id = 0; replay->filter && id < replay->routes->len; id++) {
+        uint64_t runs = code_filter_take_runs(replay->filter, id);
+        const Route *route = &g_array_index(replay->routes, Route, id);
+        for (size_t i = 0; runs && i < route->site_count; i++) {
+            Access fetch = {0};
+            fill_access(&fetch, &route->sites[i], route->sites[i].offset);
+            if (fetch.kind == GLEIPNIR_INSTRUCTION)
+                replay->merging->credit(replay->merging->context, &fetch, runs);
+        }
+    }
+}
+
 /* The sites of the completed steps are made anew, since a merged fetch may end sooner. */
 static void replay_cut(Replay *replay, const CutEvent *cut, Batch *batch)
 {
     const Tables *tables = replay->tables;
     Exit exit = cut_exit(tables, cut);
     uint32_t first = tables->blocks.rows[exit.block].first_step;
-    const Site *end = add_sites(replay, first, first + exit.step_count, replay->drafts);
+    const Site *end = add_sites(replay, first, first + exit.step_count, replay->with_instructions,
+                                replay->drafts);
     Route route = route_of(&exit, replay->drafts, end - replay->drafts);
     batch->count = run_route(replay, &route, cut->words, batch->accesses) - batch->accesses;
     replay->process->instructions += route.instruction_count;
+    if (replay->filter)
+        code_filter_forget(replay->filter);
 }
 
 void replay_event(Replay *replay, const Event *event, Batch *batch)

@@ -3,6 +3,7 @@
 #define GLEIPNIR_NAMES_REPLAY_H
 
 #include "gleipnir_reader.h"
+#include "names/fetches.h"
 #include "trace/address_map.h"
 #include "trace/heap.h"
 
@@ -22,17 +23,13 @@ typedef struct {
 
 typedef struct Replay Replay;
 
-/* Makes one access of adjacent instructions that end in the same line of memory, up to any way out
- * of their block. Its `instance` counts those after the first. */
-typedef struct {
-    uint32_t line_bytes; /* 0 merges none */
-    bool keeps_source_lines_apart;
-} Merging;
-
 Replay *replay_new(Process *process, Heap *heap, VariableFinder finder, bool with_instructions);
 
-/* Before the first record. */
-void replay_merge_instructions(Replay *replay, Merging merging);
+/* Before the first record. It borrows the rules. */
+void replay_merge_instructions(Replay *replay, const Merging *merging);
+
+/* Gives Merging.credit the fetches that were left out so far. */
+void replay_settle(Replay *replay);
 
 void replay_free(Replay *replay);
 

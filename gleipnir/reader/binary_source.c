@@ -51,6 +51,8 @@ typedef struct {
 static void forget_state(BinarySource *binary)
 {
     unpacker_cancel(binary->unpacker);
+    if (binary->replay)
+        replay_settle(binary->replay);
     g_clear_pointer(&binary->replay, replay_free);
     g_clear_pointer(&binary->process, process_free);
     binary->is_in_chunk = false;
@@ -76,7 +78,7 @@ static bool restore_state(BinarySource *binary)
     binary->replay =
         replay_new(binary->process, binary->heap.heap, stored_variables_finder(&binary->variables),
                    binary->with_instructions);
-    replay_merge_instructions(binary->replay, binary->source.merging);
+    replay_merge_instructions(binary->replay, &binary->source.merging);
     return true;
 }
 
@@ -245,6 +247,8 @@ static int read_batch(Source *source, gleipnir_batch *batch, GError **error)
                 outcome = fail_in_chunk(binary, error);
         }
         binary->has_failed |= outcome < 0;
+        if (outcome == 0 && binary->replay)
+            replay_settle(binary->replay);
         if (outcome <= 0)
             return outcome;
         source->instructions = MIN(binary->process->instructions, source->stop);

@@ -107,7 +107,7 @@ static void add_owner(Profile *profile, uint32_t id, uint64_t *totals)
     Class class = classes[owner->kind];
     uint64_t costs[MAX_EVENTS] = {0};
     for (unsigned cache = 0; cache < profile->simulation->config.count; cache++) {
-        Counts counts = hierarchy_counts(profile->simulation->hierarchy, cache, id);
+        Counts counts = simulation_counts(profile->simulation, owners, cache, id);
         costs[class] = MAX(costs[class], counts.accesses);
         if (profile->miss_events[cache][class])
             costs[profile->miss_events[cache][class]] = counts.misses;
