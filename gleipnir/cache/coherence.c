@@ -4,7 +4,7 @@
  * only time: lines leave caches without notice. */
 typedef struct {
     uint64_t holders;
-    uint64_t writers; /* may hold it dirty, or as their sole copy */
+    uint64_t writers; /* may hold it dirty */
     Loss *losses;     /* of the lines that start in it */
 } Unit;
 
@@ -72,6 +72,7 @@ void directory_join(Directory *directory, Level *level)
     for (size_t slot = 0; sets->clock != FIRST_STAMP && slot < sets_slots(sets); slot++) {
         if (!sets_holds(sets, slot))
             continue;
+        level_close_shortcuts(level, slot);
         uint64_t address = (sets->lines[slot].tag - 1) * sets->line_size;
         FOR_EACH_LINE(number, &directory->geometry, address, sets->line_size, false) {
             Unit *unit = sparse_at(&directory->units, number);
@@ -169,7 +170,7 @@ void coherence_wrote(Level *level, const Reference *write)
             continue;
         size_t slot = sets_find(&level->sets, number, false);
         if (slot != NO_SLOT)
-            level->sets.lines[slot].is_sole = true;
+            level_open_shortcuts(level, slot, !level->config->writes_through);
     }
 }
 
@@ -177,10 +178,8 @@ static void share(Level *level, uint64_t address, uint32_t size)
 {
     FOR_EACH_LINE(line, &level->sets, address, size, false) {
         size_t slot = sets_find(&level->sets, line, false);
-        if (slot != NO_SLOT) {
-            level->sets.lines[slot].is_sole = false;
+        if (slot != NO_SLOT)
             level_clean(level, slot);
-        }
     }
 }
 

@@ -1,150 +1,153 @@
 #include "cache/entrance.h"
 
-/* Its one line covers the lower half of all addresses. */
-static Level *stand_in_new(bool holds_line)
-{
-    static const CacheConfig config = {.size = 1, .ways = 1, .line = 1, .sub_block = 1};
-    Level *level = level_new(&config, NULL, 0, 0);
-    level->hints = lazy_new(2, sizeof *level->hints);
-    level->sets.line_shift = 63;
-    level->sets.lines[0] = (Line){.tag = holds_line, .is_sole = true};
-    return level;
-}
+/* The switches of the loop's template. */
+enum {
+    WITH_TLBS = 1,
+    WITH_SHADOWS = 2,
+    WITH_EXTRAS = 4, /* policies that act on a hit, and the use of lines */
+};
+
+/* About 1.006 pairs of shortcuts for each line, before the division by its size. */
+static const uint64_t SPREAD = UINT64_C(0x40679e37) << (64 - SHORTCUT_BITS - 30);
 
 void entrance_init(Entrance *entrance)
 {
-    *entrance = (Entrance){.always_hits = stand_in_new(true), .never_hits = stand_in_new(false)};
+    static const CacheConfig config = {.size = 1, .ways = 1, .line = 1, .sub_block = 1};
+    Level *nowhere = level_new(&config, NULL, 0, 0);
+    nowhere->shortcuts = lazy_new(1, sizeof(Shortcut));
+    nowhere->shortcuts[0] = (Shortcut){UINT64_MAX, nowhere->sets.stamps};
+    *entrance = (Entrance){.nowhere = nowhere};
 }
 
 void entrance_deinit(Entrance *entrance)
 {
-    level_free(entrance->always_hits);
-    level_free(entrance->never_hits);
+    level_free(entrance->nowhere);
 }
 
-static bool has_quick_hits(const Level *level, bool writes)
+static bool allows_shortcuts(const Level *level)
 {
     const CacheConfig *config = level->config;
-    return level->sets.shifts_lines && config->line > 1 && config->sub_block == config->line &&
-           config->prefetch != PREFETCH_STRIDE && config->inclusion != INCLUSION_EXCLUSIVE &&
-           !(writes && config->writes_through) && !(level->used && config->line > 64);
+    return level->sets.shifts_lines && config->line >= MIN_SHORTCUT_LINE &&
+           config->sub_block == config->line && config->prefetch != PREFETCH_STRIDE &&
+           config->inclusion != INCLUSION_EXCLUSIVE && !(level->used && config->line > 64);
 }
 
-void entrance_connect(Entrance *entrance, unsigned core, ReferenceKind kind, Level *level,
-                      uint64_t *accesses)
+static Gate gate_to(Entrance *entrance, Level *level, bool writes)
+{
+    if (!level)
+        return (Gate){entrance->nowhere->shortcuts, entrance->nowhere, .line_mask = UINT64_MAX};
+    if (!allows_shortcuts(level))
+        return (Gate){&entrance->closed, level, .line_mask = UINT64_MAX};
+    if (!level->shortcuts)
+        level->shortcuts = lazy_new(2 << SHORTCUT_BITS, sizeof(Shortcut));
+    level->spread = SPREAD >> level->sets.line_shift;
+    if (level->shadow.holders)
+        entrance->needs |= WITH_SHADOWS;
+    if (level->used || sets_promote_on_hits(&level->sets))
+        entrance->needs |= WITH_EXTRAS;
+    return (Gate){level->shortcuts + writes, level, level->sets.line_size - 1, level->spread};
+}
+
+void entrance_connect(Entrance *entrance, unsigned core, ReferenceKind kind, Level *cache,
+                      Level *tlb, uint64_t *accesses)
 {
     Door *door = &entrance->doors[core << 2 | kind];
-    *door = (Door){.quick = entrance->always_hits, .level = level};
+    door->cache = gate_to(entrance, cache, kind == REFERENCE_WRITE || kind == REFERENCE_MODIFY);
+    door->tlb = gate_to(entrance, tlb, false);
     door->accesses = accesses;
-    if (!level)
-        return;
-    entrance->has_levels = true;
-    door->writes = !level->config->is_tlb && (kind == REFERENCE_WRITE || kind == REFERENCE_MODIFY);
-    door->quick = entrance->never_hits;
-    if (!has_quick_hits(level, door->writes))
-        return;
-    door->quick = level;
-    if (!level->hints)
-        level->hints = lazy_new(HINT_COUNT, sizeof *level->hints);
-    entrance->has_shadows |= level->shadow.holders != NULL;
-    entrance->has_extras |=
-        level->directory || level->used || level->sets.parts || sets_promote_on_hits(&level->sets);
+    if (tlb)
+        entrance->needs |= WITH_TLBS;
 }
 
 /* core << 2 | kind, in one load. */
-ALWAYS_INLINE unsigned reference_door(const Reference *reference)
+ALWAYS_INLINE size_t door_of(const Reference *reference)
 {
     return ((const uint8_t *)reference)[offsetof(Reference, count) - 1];
 }
 
-/* The template's switches. */
-enum {
-    WITH_COUNTS = 1,
-    WITH_SHADOWS = 2,
-    WITH_EXTRAS = 4
-};
-
-ALWAYS_INLINE bool is_quick_hit(const Door *door, uint64_t line, size_t slot, unsigned with)
-{
-    const Level *level = door->quick;
-    const Line *held = &level->sets.lines[slot];
-    if (held->tag != line + 1)
-        return false;
-    if (!(with & WITH_EXTRAS))
-        return true;
-    if (level->directory && door->writes > held->is_sole)
-        return false;
-    return !level->sets.parts || level->sets.parts[slot].demanded;
-}
-
-ALWAYS_INLINE void hit(const Door *door, const Reference *reference, uint64_t line, size_t slot,
+ALWAYS_INLINE void hit(Level *level, uint64_t *stamp, const Reference *reference, uint64_t end,
                        unsigned with)
 {
-    Level *level = door->quick;
-    uint64_t *stamp = &level->sets.stamps[slot];
-    uint64_t last_use = *stamp;
-    bool *is_dirty = &level->sets.lines[slot].is_dirty;
-    sets_touch(&level->sets, slot, !(with & WITH_EXTRAS));
-    if (with & WITH_COUNTS)
-        *is_dirty |= door->writes;
     if (with & WITH_SHADOWS)
-        shadow_use(&level->shadow, last_use);
-    if ((with & WITH_EXTRAS) && level->used) {
+        shadow_use(&level->shadow, *stamp);
+    if (!(with & WITH_EXTRAS)) {
+        *stamp = level->sets.clock++;
+        return;
+    }
+    size_t slot = stamp - level->sets.stamps;
+    sets_touch(&level->sets, slot, false);
+    if (level->used) {
+        uint64_t line = sets_line_of(&level->sets, end, true);
         Span span = sets_span(&level->sets, line, reference->address, reference->size);
         level->used[slot] |= bit_span(span.first, span.last);
     }
 }
 
 /* Does nothing unless all of the reference hits. */
-ALWAYS_INLINE bool try_hit(const Door *door, const Reference *reference, unsigned with)
+ALWAYS_INLINE bool try_shortcuts(const Gate *gate, const Reference *reference, uint64_t address,
+                                 uint64_t last_address, unsigned with)
 {
-    const Level *level = door->quick;
-    uint64_t line = reference->address >> level->sets.line_shift;
-    uint64_t last = (reference->address + reference->size - 1) >> level->sets.line_shift;
-    size_t slot = *level_hint(level, line);
-    if (G_UNLIKELY(!is_quick_hit(door, line, slot, with)))
-        return false;
+    Level *level = gate->level;
+    uint64_t end = address | gate->line_mask;
+    uint64_t last_end = last_address | gate->line_mask;
+    const Shortcut *first = shortcut_to(gate->shortcuts, gate->spread, end);
     if ((with & WITH_SHADOWS) && G_UNLIKELY(level->sets.clock + 1 >= level->shadow.limit))
         return false;
-    if (G_LIKELY(last == line)) {
-        hit(door, reference, line, slot, with);
+    if (G_LIKELY(first->end == last_end)) {
+        hit(level, first->stamp, reference, last_end, with);
         return true;
     }
-    size_t last_slot = *level_hint(level, last);
-    if (last != line + 1 || !is_quick_hit(door, last, last_slot, with))
+    if (first->end != end)
         return false;
-    hit(door, reference, line, slot, with);
-    hit(door, reference, last, last_slot, with);
+    const Shortcut *second = shortcut_to(gate->shortcuts, gate->spread, last_end);
+    if (last_end != end + gate->line_mask + 1 || last_end < end || second->end != last_end)
+        return false;
+    hit(level, first->stamp, reference, end, with);
+    hit(level, second->stamp, reference, last_end, with);
     return true;
 }
 
-ALWAYS_INLINE void run(Entrance *entrance, const Reference *references, size_t count,
-                       MissMask *misses, unsigned with)
+typedef struct {
+    Entrance *entrance;
+    const Reference *references;
+    MissMask *misses;
+} Batch;
+
+ALWAYS_INLINE void pass(const Batch *batch, const Gate *gate, const Reference *reference,
+                        uint64_t address, uint64_t last_address, unsigned with)
 {
-    const Reference *end = references + count;
-    for (const Reference *reference = references; reference < end; reference++) {
-        const Door *door = &entrance->doors[reference_door(reference)];
-        if (with & WITH_COUNTS)
-            door->accesses[reference->owner] += reference->count;
-        if (G_UNLIKELY(!try_hit(door, reference, with)) && door->level)
-            level_enter(door->level, reference,
-                        misses ? &misses[reference - references] : &entrance->unwanted_misses);
+    if (G_LIKELY(try_shortcuts(gate, reference, address, last_address, with)))
+        return;
+    level_enter(gate->level, reference,
+                batch->misses ? &batch->misses[reference - batch->references]
+                              : &batch->entrance->unwanted_misses);
+}
+
+ALWAYS_INLINE void run(const Batch *batch, size_t count, unsigned with)
+{
+    const Reference *end = batch->references + count;
+    for (const Reference *reference = batch->references; reference < end; reference++) {
+        const Door *door = &batch->entrance->doors[door_of(reference)];
+        uint64_t address = reference->address, last_address = address + reference->size - 1;
+        door->accesses[reference->owner] += reference->count;
+        pass(batch, &door->cache, reference, address, last_address, with);
+        if (with & WITH_TLBS)
+            pass(batch, &door->tlb, reference, address, last_address, with & ~WITH_SHADOWS);
     }
 }
 
-void entrance_run(Entrance *entrance, const Reference *references, size_t count, MissMask *misses,
-                  bool is_for_caches)
+void entrance_run(Entrance *entrance, const Reference *references, size_t count, MissMask *misses)
 {
-    if (!is_for_caches && !entrance->has_levels)
-        return;
-    if (!is_for_caches && entrance->has_extras)
-        run(entrance, references, count, misses, WITH_EXTRAS);
-    else if (!is_for_caches)
-        run(entrance, references, count, misses, 0);
-    else if (entrance->has_extras)
-        run(entrance, references, count, misses, WITH_COUNTS | WITH_SHADOWS | WITH_EXTRAS);
-    else if (entrance->has_shadows)
-        run(entrance, references, count, misses, WITH_COUNTS | WITH_SHADOWS);
+    Batch batch = {.entrance = entrance, .references = references};
+    batch.misses = misses;
+    if (entrance->needs == 0)
+        run(&batch, count, 0);
+    else if (entrance->needs == WITH_SHADOWS)
+        run(&batch, count, WITH_SHADOWS);
+    else if (entrance->needs == WITH_TLBS)
+        run(&batch, count, WITH_TLBS);
+    else if (entrance->needs == (WITH_TLBS | WITH_SHADOWS))
+        run(&batch, count, WITH_TLBS | WITH_SHADOWS);
     else
-        run(entrance, references, count, misses, WITH_COUNTS);
+        run(&batch, count, WITH_TLBS | WITH_SHADOWS | WITH_EXTRAS);
 }

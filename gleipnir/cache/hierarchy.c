@@ -19,7 +19,7 @@ struct Hierarchy {
     Ledger ledgers[MAX_CACHES];
     Level *levels[MAX_CORES][MAX_CACHES + 1]; /* a shared one stands in every row */
     Directory *directory;
-    Entrance entrances[2]; /* to the caches and to the TLBs */
+    Entrance entrance;
 };
 
 static unsigned next_cache(const HierarchyConfig *config, unsigned from, bool is_tlb, bool is_fetch)
@@ -114,13 +114,11 @@ static void connect_core(Hierarchy *hierarchy, unsigned core)
         row[i]->defers = may_defer(hierarchy, i);
         level_choose_path(row[i]);
     }
-    for (unsigned is_tlb = 0; is_tlb < 2; is_tlb++) {
-        for (ReferenceKind kind = 0; kind <= REFERENCE_FETCH; kind++) {
-            bool is_fetch = kind == REFERENCE_FETCH;
-            entrance_connect(&hierarchy->entrances[is_tlb], core, kind,
-                             row[next_cache(config, 0, is_tlb, is_fetch)],
-                             hierarchy->accesses[is_fetch]);
-        }
+    for (ReferenceKind kind = 0; kind <= REFERENCE_FETCH; kind++) {
+        bool is_fetch = kind == REFERENCE_FETCH;
+        entrance_connect(&hierarchy->entrance, core, kind,
+                         row[next_cache(config, 0, false, is_fetch)],
+                         row[next_cache(config, 0, true, is_fetch)], hierarchy->accesses[is_fetch]);
     }
 }
 
@@ -158,8 +156,7 @@ Hierarchy *hierarchy_new(const HierarchyConfig *config, unsigned watches)
     for (unsigned i = 0; i < config->count; i++)
         for (PairKind kind = 0; kind < PAIR_KIND_COUNT; kind++)
             number_map_init(&hierarchy->ledgers[i].pairs[kind]);
-    for (unsigned i = 0; i < 2; i++)
-        entrance_init(&hierarchy->entrances[i]);
+    entrance_init(&hierarchy->entrance);
     hierarchy_reserve(hierarchy, 1, 1);
     return hierarchy;
 }
@@ -176,10 +173,9 @@ void hierarchy_free(Hierarchy *hierarchy)
         for (PairKind kind = 0; kind < PAIR_KIND_COUNT; kind++)
             number_map_deinit(&hierarchy->ledgers[i].pairs[kind]);
     }
-    for (unsigned i = 0; i < 2; i++) {
+    for (unsigned i = 0; i < 2; i++)
         lazy_free(hierarchy->accesses[i]);
-        entrance_deinit(&hierarchy->entrances[i]);
-    }
+    entrance_deinit(&hierarchy->entrance);
     if (hierarchy->directory)
         directory_free(hierarchy->directory);
     g_free(hierarchy);
@@ -190,8 +186,7 @@ void hierarchy_run(Hierarchy *hierarchy, const Reference *references, size_t cou
 {
     if (misses)
         memset(misses, 0, count * sizeof *misses);
-    entrance_run(&hierarchy->entrances[0], references, count, misses, true);
-    entrance_run(&hierarchy->entrances[1], references, count, misses, false);
+    entrance_run(&hierarchy->entrance, references, count, misses);
     for (unsigned i = 0; i < hierarchy->config.count; i++)
         level_drain(hierarchy->levels[0][i]);
 }

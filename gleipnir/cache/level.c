@@ -33,7 +33,7 @@ void level_free(Level *level)
     shadow_deinit(&level->shadow);
     sparse_deinit(&level->strides);
     g_ptr_array_unref(level->included);
-    lazy_free(level->hints);
+    lazy_free(level->shortcuts);
     lazy_free(level->used);
     lazy_free(level);
 }
@@ -79,7 +79,7 @@ ALWAYS_INLINE bool send_down(const Level *from, Request request)
     if (!(request.flags & REQUEST_UNCOUNTED))
         counts_of(level, request.owner)->accesses++;
     if (!level->defers) {
-        Request copy = request;
+        Request copy = request; /* lets the original stay in registers */
         return serve_now(level, &copy);
     }
 
@@ -108,8 +108,10 @@ ALWAYS_INLINE void send_line(Level *level, const Line *line, unsigned flags)
 void level_clean(Level *level, size_t slot)
 {
     Line *line = &level->sets.lines[slot];
-    if (line->is_dirty)
-        send_line(level, line, 0);
+    if (!line->is_dirty)
+        return;
+    level_close_shortcuts(level, slot);
+    send_line(level, line, 0);
     line->is_dirty = false;
 }
 
@@ -132,6 +134,7 @@ void level_remove(Level *level, size_t slot)
         level_count_use(level, slot);
     if (level->shadow.holders)
         shadow_drop(&level->shadow, level->sets.lines[slot].history, level->sets.stamps[slot]);
+    level_close_shortcuts(level, slot);
     sets_remove(&level->sets, slot);
 }
 
@@ -158,6 +161,7 @@ static bool recall(Level *level, uint64_t victim)
 ALWAYS_INLINE void evict(Level *level, size_t slot, uint32_t evictor, bool is_plain)
 {
     Line *victim = &level->sets.lines[slot];
+    level_close_shortcuts(level, slot);
     if (level->shadow.holders)
         shadow_keep(&level->shadow, victim->history, level->sets.stamps[slot]);
     if (level->watches_evictions) {
@@ -411,8 +415,7 @@ ALWAYS_INLINE void visit_line(Level *level, Visit *visit, uint64_t line, bool is
         touch(level, slot, is_plain);
     }
     sets->lines[slot].is_dirty |= is_dirty;
-    if (level->hints)
-        *level_hint(level, line) = slot;
+    level_open_shortcuts(level, slot, is_plain || (visit->keeps_writes && !level->directory));
     if (!is_plain)
         note_use(level, visit, slot, span);
 }
@@ -431,10 +434,12 @@ ALWAYS_INLINE bool serve(Level *level, const Request *request, bool is_plain)
         visit.hands_up = is_exclusive(level) && reads;
         visit.keeps_writes = !config->writes_through && !visit.hands_up;
     }
-    FOR_EACH_LINE(line, &level->sets, request->address, request->size, is_plain)
-        visit_line(level, &visit, line, is_plain);
-    if (is_plain)
+    if (is_plain) {
+        visit_line(level, &visit, sets_line_of(&level->sets, request->address, true), true);
         return false;
+    }
+    FOR_EACH_LINE(line, &level->sets, request->address, request->size, false)
+        visit_line(level, &visit, line, false);
 
     if ((request->flags & REQUEST_WRITES) && !visit.keeps_writes && !visit.has_missed) {
         Request onward = *request;
@@ -446,29 +451,49 @@ ALWAYS_INLINE bool serve(Level *level, const Request *request, bool is_plain)
     return visit.hands_up_dirt;
 }
 
-static bool serve_any(Level *level, const Request *request)
+/* A plain level's template takes one line only. */
+ALWAYS_INLINE bool is_plain_for(const Level *level, const Request *request)
+{
+    uint64_t last = request->address + request->size - 1;
+    return G_LIKELY(level->is_plain && (request->address ^ last) < level->sets.line_size);
+}
+
+G_GNUC_NO_INLINE static bool serve_any(Level *level, const Request *request)
 {
     return serve(level, request, false);
 }
 
 static bool serve_now(Level *level, const Request *request)
 {
-    return level->is_plain ? serve(level, request, true) : serve_any(level, request);
+    return is_plain_for(level, request) ? serve(level, request, true) : serve_any(level, request);
+}
+
+/* The set's prints have arrived by now, and tell which line to ask this machine for. */
+static void prefetch_hits(const Sets *sets, const Request *request, const Request *end)
+{
+    for (; request < end; request++) {
+        uint64_t line = sets_line_of(sets, request->address, true);
+        size_t first = sets_set_of(sets, line) * sets->ways;
+        unsigned ways = sets_likely_ways(sets, first, line);
+        __builtin_prefetch(sets->lines + first + __builtin_ctz(ways | 1U << (sets->ways - 1)));
+    }
 }
 
 void level_drain(Level *level)
 {
     const Request *end = level->queue + level->waiting;
     level->waiting = 0;
+    if (level->is_plain)
+        prefetch_hits(&level->sets, level->queue, end);
     for (const Request *request = level->queue; request < end; request++) {
-        if (level->is_plain)
+        if (is_plain_for(level, request))
             serve(level, request, true);
         else
             serve_any(level, request);
     }
 }
 
-void level_enter(Level *level, const Reference *reference, MissMask *misses)
+ALWAYS_INLINE Request request_for(const Level *level, const Reference *reference, MissMask *misses)
 {
     static const uint8_t flags[] = {
         [REFERENCE_READ] = REQUEST_READS,
@@ -476,19 +501,28 @@ void level_enter(Level *level, const Reference *reference, MissMask *misses)
         [REFERENCE_MODIFY] = REQUEST_READS | REQUEST_WRITES,
         [REFERENCE_FETCH] = REQUEST_READS | REQUEST_OF_CODE,
     };
-    Request request = {reference->address, misses, reference->size, reference->owner,
-                       level->config->is_tlb
-                           ? (flags[reference->kind] & REQUEST_OF_CODE) | REQUEST_READS
-                           : flags[reference->kind]};
-    if (level->is_plain) {
-        serve(level, &request, true);
-        return;
-    }
-    Request copy = request;
+    unsigned own = flags[reference->kind];
+    if (level->config->is_tlb)
+        own = (own & REQUEST_OF_CODE) | REQUEST_READS;
+    return (Request){reference->address, misses, reference->size, reference->owner, own};
+}
+
+G_GNUC_NO_INLINE static void enter_any(Level *level, const Reference *reference, MissMask *misses)
+{
+    Request request = request_for(level, reference, misses);
     bool must_tell = level->directory && (request.flags & REQUEST_WRITES);
     if (must_tell)
         coherence_write(level, reference);
-    serve_any(level, &copy);
+    serve_any(level, &request);
     if (must_tell)
         coherence_wrote(level, reference);
+}
+
+void level_enter(Level *level, const Reference *reference, MissMask *misses)
+{
+    Request request = request_for(level, reference, misses);
+    if (is_plain_for(level, &request))
+        serve(level, &request, true);
+    else
+        enter_any(level, reference, misses);
 }

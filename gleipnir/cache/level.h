@@ -5,7 +5,8 @@
 #include "cache/shadow.h"
 
 enum {
-    HINT_COUNT = 8192,
+    SHORTCUT_BITS = 13,
+    MIN_SHORTCUT_LINE = 16, /* so that no two lines of one reference share a shortcut */
     QUEUE_SIZE = 64
 };
 
@@ -33,11 +34,19 @@ typedef struct {
     NumberMap pairs[PAIR_KIND_COUNT];
 } Ledger;
 
+/* To a line of a first level, for as long as a hit on it needs nothing but a new stamp. Those for
+ * writes lead only to lines that are dirty already, and of no concern to other cores. */
+typedef struct {
+    uint64_t end; /* the line's last address; 0 if closed */
+    uint64_t *stamp;
+} Shortcut;
+
 typedef struct Directory Directory;
 typedef struct Level Level;
 
 struct Level {
-    uint32_t *hints; /* first levels: by a hash of the line, the slot in which it last was */
+    Shortcut *shortcuts; /* in pairs, for reads and for writes; NULL if there are none */
+    uint64_t spread;     /* see shortcut_to() */
     Sets sets;
     Shadow shadow;
     const CacheConfig *config;
@@ -80,10 +89,33 @@ static inline size_t level_words_per_line(const Level *level)
     return ((size_t)level->sets.line_size + 63) / 64;
 }
 
-/* Neighbours stay together, and arrays a power of two apart do not collide. */
-ALWAYS_INLINE uint32_t *level_hint(const Level *level, uint64_t line)
+/* The spread moves each line on by a little more than one pair, so that neighbours stay together
+ * and arrays that lie a power of two apart do not collide. */
+ALWAYS_INLINE Shortcut *shortcut_to(Shortcut *shortcuts, uint64_t spread, uint64_t end)
 {
-    return &level->hints[(line * 0x40679e37 >> 30) % HINT_COUNT];
+    return shortcuts + 2 * (end * spread >> (64 - SHORTCUT_BITS));
+}
+
+ALWAYS_INLINE void level_open_shortcuts(Level *level, size_t slot, bool for_writes)
+{
+    if (!level->shortcuts)
+        return;
+    const Line *line = &level->sets.lines[slot];
+    uint64_t end = line->tag * level->sets.line_size - 1;
+    uint64_t end_for_writes = end * (for_writes & line->is_dirty);
+    Shortcut *pair = shortcut_to(level->shortcuts, level->spread, end);
+    pair[0].stamp = pair[1].stamp = &level->sets.stamps[slot];
+    pair[0].end = end;
+    pair[1].end = end_for_writes;
+}
+
+ALWAYS_INLINE void level_close_shortcuts(Level *level, size_t slot)
+{
+    if (!level->shortcuts)
+        return;
+    uint64_t end = level->sets.lines[slot].tag * level->sets.line_size - 1;
+    Shortcut *pair = shortcut_to(level->shortcuts, level->spread, end);
+    pair[0].end = pair[1].end = 0;
 }
 
 /* Runs the statement after it for each line that the bytes overlap. */

@@ -43,8 +43,8 @@ void sets_init(Sets *sets, const CacheConfig *config, uint64_t seed, bool with_p
         .random = seed,
     };
     size_t slots = sets_slots(sets);
-    sets->lines = lazy_new(slots, sizeof *sets->lines);
-    sets->ranks = sets->stamps = lazy_new(slots, sizeof *sets->stamps);
+    sets->lines = dense_new(slots, sizeof *sets->lines);
+    sets->ranks = sets->stamps = dense_new(slots, sizeof *sets->stamps);
     if (sets->replacement != REPLACE_LRU)
         sets->ranks = lazy_new(slots, sizeof *sets->ranks);
     if (sets->replacement == REPLACE_PLRU)

@@ -27,7 +27,6 @@ typedef struct {
     History *history; /* if causes are watched */
     uint32_t owner;   /* who brought it in */
     bool is_dirty;
-    bool is_sole; /* no other core needs to hear of a write */
     uint8_t cause;
 } Line;
 
@@ -108,9 +107,19 @@ ALWAYS_INLINE uint64_t sets_set_of(const Sets *sets, uint64_t line)
     return G_LIKELY(sets->masks_sets) ? line & (sets->set_count - 1) : line % sets->set_count;
 }
 
-ALWAYS_INLINE uint16_t print_of(uint64_t line)
+ALWAYS_INLINE uint32_t print_of(uint64_t line)
 {
-    return (uint16_t)(scatter(line) >> 48 | 1);
+    return scatter(line) >> 48 | 1;
+}
+
+/* A bit for each way of a narrow set that may hold the line. */
+ALWAYS_INLINE unsigned sets_likely_ways(const Sets *sets, size_t first, uint64_t line)
+{
+    const __m128i *prints = (const __m128i *)(sets->prints + first);
+    __m128i print = _mm_set1_epi32((int)(print_of(line) * 0x10001));
+    __m128i equal = _mm_packs_epi16(_mm_cmpeq_epi16(_mm_loadu_si128(prints), print),
+                                    _mm_cmpeq_epi16(_mm_loadu_si128(prints + 1), print));
+    return _mm_movemask_epi8(equal) & sets->way_mask;
 }
 
 ALWAYS_INLINE size_t sets_find(const Sets *sets, uint64_t line, bool is_plain)
@@ -118,11 +127,7 @@ ALWAYS_INLINE size_t sets_find(const Sets *sets, uint64_t line, bool is_plain)
     if (!is_plain && !sets->prints)
         return sets_find_wide(sets, line);
     size_t first = sets_set_of(sets, line) * sets->ways;
-    const __m128i *prints = (const __m128i *)(sets->prints + first);
-    __m128i print = _mm_set1_epi16((short)print_of(line));
-    __m128i equal = _mm_packs_epi16(_mm_cmpeq_epi16(_mm_loadu_si128(prints), print),
-                                    _mm_cmpeq_epi16(_mm_loadu_si128(prints + 1), print));
-    for (unsigned ways = _mm_movemask_epi8(equal) & sets->way_mask; ways; ways &= ways - 1) {
+    for (unsigned ways = sets_likely_ways(sets, first, line); ways; ways &= ways - 1) {
         size_t slot = first + __builtin_ctz(ways);
         if (G_LIKELY(sets->lines[slot].tag == line + 1))
             return slot;

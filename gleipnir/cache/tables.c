@@ -1,11 +1,13 @@
 #include "cache/tables.h"
 
 #include <string.h>
+#include <sys/mman.h>
 
 enum {
     FIRST_MAP_BITS = 4,
     HOST_LINE = 64,
-    HOST_PAGE = 4096
+    HOST_PAGE = 4096,
+    HUGE_PAGE = 2 << 20
 };
 
 void number_map_init(NumberMap *map)
@@ -60,6 +62,15 @@ void *lazy_new(size_t count, size_t element_size)
     uint8_t distance = HOST_LINE - (uintptr_t)allocation % HOST_LINE;
     allocation[distance - 1] = distance;
     return allocation + distance;
+}
+
+void *dense_new(size_t count, size_t element_size)
+{
+    char *memory = lazy_new(count, element_size);
+    size_t size = count * element_size;
+    if (size >= HUGE_PAGE)
+        (void)madvise(memory + (-(uintptr_t)memory % HOST_PAGE), size - HOST_PAGE, MADV_HUGEPAGE);
+    return memory;
 }
 
 void lazy_free(void *memory)

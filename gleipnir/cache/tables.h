@@ -68,6 +68,9 @@ void *lazy_new(size_t count, size_t element_size);
 void lazy_free(void *memory);
 void *lazy_grow(void *memory, size_t old_count, size_t count, size_t element_size);
 
+/* As lazy_new(), for an array that is used all over: it asks for huge pages. */
+void *dense_new(size_t count, size_t element_size);
+
 /* Bits `first` to `last` of a word. */
 ALWAYS_INLINE uint64_t bit_span(unsigned first, unsigned last)
 {
