@@ -46,8 +46,7 @@ def sim(bed: Testbed) -> Iterator[Result]:
 
 
 def sim_live(bed: Testbed) -> Iterator[Result]:
-    """gleipnir sim --by=variable -- PROGRAM, beside the same Cachegrind runs.
-    """
+    """The same with -- PROGRAM and no trace, beside those Cachegrind runs."""
     return _live_results(bed, bed.workloads)
 
 

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 #include <zstd.h>
 
@@ -23,6 +24,7 @@ typedef struct {
 
 struct Spill {
     int descriptor;
+    struct rlimit size_limit;
     GArray *pages; /* numbered from 1 */
     uint32_t first_free;
     uint32_t free_count;
@@ -36,6 +38,7 @@ Spill *spill_new(void)
 {
     Spill *spill = g_new0(Spill, 1);
     spill->descriptor = -1;
+    getrlimit(RLIMIT_FSIZE, &spill->size_limit);
     spill->pages = g_array_set_size(g_array_new(false, true, sizeof(Page)), 1);
     spill->compressor = ZSTD_createCCtx();
     spill->decompressor = ZSTD_createDCtx();
@@ -112,6 +115,8 @@ static void store_tail(Spill *spill, SpillQueue *queue)
         return;
     }
     uint32_t number = allocate_page(spill);
+    if (page_position(number) + size > spill->size_limit.rlim_cur)
+        spill->failure = EFBIG; /* the write would raise SIGXFSZ */
     for (size_t done = 0; done < size && !spill->failure;) {
         ssize_t written = pwrite(spill->descriptor, spill->stored + done, size - done,
                                  page_position(number) + (off_t)done);

@@ -1,7 +1,6 @@
 /* The schedule against a plain scheduler that has every thread's whole history in memory. */
 #include "analysis/schedule.h"
 
-#include <signal.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
@@ -452,11 +451,10 @@ static void a_full_disk_is_an_error(void **state)
     (void)state;
     History history = long_wait();
     Sink sink = new_sink();
-    Schedule *schedule = schedule_new(&history.options, &sink.stage);
     struct rlimit usual;
     getrlimit(RLIMIT_FSIZE, &usual);
-    assert_true(signal(SIGXFSZ, SIG_IGN) != SIG_ERR);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){200000, usual.rlim_max});
+    Schedule *schedule = schedule_new(&history.options, &sink.stage);
     feed(&history, schedule_stage(schedule));
     stage_finish(schedule_stage(schedule));
     setrlimit(RLIMIT_FSIZE, &usual);
