@@ -107,8 +107,10 @@ G_GNUC_NO_INLINE static void guess_anew(Attribution *self, const Access *access,
 {
     *known = (DetailedGuess){
         {access->variable, shape_of(access), 0}, context, EVERY_OFFSET, access->site};
-    Owner owner = {access->site, access->variable, 0,           context.thread, context.path,
-                   access->kind, access->segment,  access->size};
+    Owner owner = {access->site,    access->variable, 0,
+                   context.thread,  context.path,     access->kind,
+                   access->segment, access->size,     access->typing,
+                   access->offset};
     if (self->owners.details & DETAIL_FIELD)
         owner.field = fields_find(self->fields, access, &known->offsets);
     Reference reference = {

@@ -1,4 +1,5 @@
 analysis_sources = \
+	gleipnir/analysis/advice.h \
 	gleipnir/analysis/attribution.c \
 	gleipnir/analysis/attribution.h \
 	gleipnir/analysis/call_paths.c \

@@ -23,6 +23,8 @@ typedef struct {
     uint8_t kind;
     char segment;
     uint16_t size;
+    uint8_t typing;
+    uint64_t offset; /* of its first access */
 } Owner;
 
 /* The innermost member of a struct that an access lies in, and the way to it. */

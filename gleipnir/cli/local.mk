@@ -53,6 +53,8 @@ bin_gleipnir_SOURCES = \
 	gleipnir/cli/sim/tables.h \
 	gleipnir/cli/spelling.c \
 	gleipnir/cli/spelling.h \
+	gleipnir/cli/study.c \
+	gleipnir/cli/study.h \
 	gleipnir/cli/table.c \
 	gleipnir/cli/table.h \
 	gleipnir/cli/tally.c \

@@ -49,7 +49,10 @@ static void read_root(Unit *unit)
     UnitRoot *root = &unit->root;
     root->is_read = true;
     g_auto(Die) die = open_entry(unit, unit->root_offset);
-    root->is_fortran = is_fortran(die_constant(&die, DW_AT_language, 0));
+    uint64_t language = die_constant(&die, DW_AT_language, 0);
+    root->is_fortran = is_fortran(language);
+    root->is_cxx = language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_03 ||
+                   language == DW_LANG_C_plus_plus_11 || language == DW_LANG_C_plus_plus_14;
     if (unit->file->is_split) {
         root->base_address = unit->skeleton->root.base_address;
         root->rnglists_base = LIST_HEADER_SIZE + (unit->offset_size == 8 ? 12 : 4);

@@ -13,6 +13,8 @@ debuginfo_sources = \
 	gleipnir/debuginfo/debug-files.h \
 	gleipnir/debuginfo/debuginfo.c \
 	gleipnir/debuginfo/debuginfo.h \
+	gleipnir/debuginfo/declarations.c \
+	gleipnir/debuginfo/declarations.h \
 	gleipnir/debuginfo/die.c \
 	gleipnir/debuginfo/die.h \
 	gleipnir/debuginfo/elf-file.c \

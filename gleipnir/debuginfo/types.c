@@ -1,7 +1,9 @@
 #include "debuginfo/types.h"
 
 #include "debuginfo/classes.h"
+#include "debuginfo/declarations.h"
 #include "debuginfo/expression.h"
+#include "debuginfo/lines.h"
 #include "debuginfo/symbol-names.h"
 
 enum {
@@ -206,11 +208,14 @@ static bool read_member(Context context, const Die *die, Member *member)
     if (!name && die->tag == DW_TAG_member && context.reader->notices->given & 1U << TROUBLE_DAMAGE)
         type = add_type(context, (Type){.kind = TYPE_SCALAR, .size = row.size}, NULL);
 
+    g_autofree char *declaration = context.is_fortran ? NULL : declaration_of(die);
     *member = (Member){
         .name = tables_intern(context.reader->tables, name),
         .type = type,
         .bit_offset = die_constant(die, DW_AT_data_bit_offset, offset * 8),
         .bit_size = die_constant(die, DW_AT_bit_size, 0),
+        .declaration = tables_intern(context.reader->tables, declaration),
+        .alignment = die_constant(die, DW_AT_alignment, 0),
     };
     /* The older form counts from the most significant bit of a storage unit. */
     Value from_top = die_value(die, DW_AT_bit_offset);
@@ -270,10 +275,14 @@ static uint32_t read_record(Context context, const Die *die, const char *name)
     fill_opaque_members(context, members, has_base ? 0 : size);
 
     Tables *tables = context.reader->tables;
+    SourceLine source = lines_of_declaration(context.reader, die);
     Type record = {.kind = die->tag == DW_TAG_union_type ? TYPE_UNION : TYPE_STRUCT,
                    .size = size,
                    .first_member = members->len ? tables->members.count : 0,
-                   .member_count = members->len};
+                   .member_count = members->len,
+                   .file = source.file,
+                   .line = source.line,
+                   .alignment = die_constant(die, DW_AT_alignment, 0)};
     for (unsigned i = 0; i < members->len; i++)
         tables_add_members(tables, &g_array_index(members, Member, i));
     return add_type(context, record, name);

@@ -41,6 +41,7 @@ static inline AttributeSet attribute_bit(uint64_t attribute)
 typedef struct {
     bool is_read;
     bool is_fortran;
+    bool is_cxx;
     bool has_addr_base;
     uint64_t base_address;
     uint64_t addr_base;

@@ -54,13 +54,19 @@ typedef struct {
     int64_t lower_bound; /* arrays */
     uint32_t first_member;
     uint32_t member_count; /* members are consecutive rows, in order of bit_offset */
+    /* Structs and unions only, if the debug information says. */
+    StringId file;
+    uint32_t line;
+    uint32_t alignment; /* only where the source asks for one */
 } Type;
 
 typedef struct {
     StringId name; /* none for an anonymous member or a base class */
     uint32_t type;
     uint64_t bit_offset;
-    uint32_t bit_size; /* 0 unless it is a bit-field */
+    uint32_t bit_size;    /* 0 unless it is a bit-field */
+    StringId declaration; /* in C or C++, with an @ for the name: "const char *@[4]" */
+    uint32_t alignment;   /* only where the source asks for one */
 } Member;
 
 typedef enum {

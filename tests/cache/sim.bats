@@ -67,6 +67,7 @@ cells() {
 }
 
 @test "the rows of every table add up to the totals, and those to the trace's counts" {
+    # shellcheck disable=SC2016 # for awk
     local by sums='{ for (i = 2; i <= NF; i++) sum[$1, i] += $i; if (!seen[$1]++) order[n++] = $1 }
         END { for (k = 0; k < n; k++) print order[k], sum[order[k], 2], sum[order[k], 3], sum[order[k], 4], sum[order[k], 5] }'
     expect_status 0 sim --format=csv --by=total "$BATS_FILE_TMPDIR/whole"

@@ -19,8 +19,9 @@ static inline uint32_t random_type(Tables *tables, GRand *random, int depth)
         type.member_count = 1 + random_below(random, G_N_ELEMENTS(names));
         for (uint32_t i = 0; i < type.member_count; i++) {
             uint64_t offset = type.kind == TYPE_STRUCT ? type.size + random_below(random, 3) : 0;
-            members[i] = (Member){tables_intern(tables, names[i % G_N_ELEMENTS(names)]),
-                                  random_type(tables, random, depth - 1), offset * 8, 0};
+            members[i] = (Member){.name = tables_intern(tables, names[i % G_N_ELEMENTS(names)]),
+                                  .type = random_type(tables, random, depth - 1),
+                                  .bit_offset = offset * 8};
             type.size = MAX(type.size, offset + tables->types.rows[members[i].type].size);
         }
         type.first_member = tables->members.count;

@@ -19,12 +19,14 @@ static const Column objects_columns[] = {COLUMN(Object, path),       COLUMN(Obje
                                          COLUMN(Object, end),        COLUMN(Object, tls_size),
                                          COLUMN(Object, data_start), COLUMN(Object, data_size),
                                          COLUMN(Object, bss_start),  COLUMN(Object, bss_size)};
-static const Column types_columns[] = {COLUMN(Type, kind),         COLUMN(Type, flags),
-                                       COLUMN(Type, name),         COLUMN(Type, element),
-                                       COLUMN(Type, size),         COLUMN(Type, lower_bound),
-                                       COLUMN(Type, first_member), COLUMN(Type, member_count)};
-static const Column members_columns[] = {COLUMN(Member, name), COLUMN(Member, type),
-                                         COLUMN(Member, bit_offset), COLUMN(Member, bit_size)};
+static const Column types_columns[] = {
+    COLUMN(Type, kind),         COLUMN(Type, flags),        COLUMN(Type, name),
+    COLUMN(Type, element),      COLUMN(Type, size),         COLUMN(Type, lower_bound),
+    COLUMN(Type, first_member), COLUMN(Type, member_count), COLUMN(Type, file),
+    COLUMN(Type, line),         COLUMN(Type, alignment)};
+static const Column members_columns[] = {COLUMN(Member, name),        COLUMN(Member, type),
+                                         COLUMN(Member, bit_offset),  COLUMN(Member, bit_size),
+                                         COLUMN(Member, declaration), COLUMN(Member, alignment)};
 static const Column variables_columns[] = {COLUMN(Variable, name),    COLUMN(Variable, type),
                                            COLUMN(Variable, storage), COLUMN(Variable, file),
                                            COLUMN(Variable, line),    COLUMN(Variable, object),

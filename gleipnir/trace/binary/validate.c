@@ -20,13 +20,14 @@ static bool objects_row_is_valid(const Tables *tables, const Object *object)
 static bool types_row_is_valid(const Tables *tables, const Type *type)
 {
     return type->kind <= TYPE_ARRAY && is_string(tables, type->name) &&
-           type->element < tables->types.count &&
+           is_string(tables, type->file) && type->element < tables->types.count &&
            are_rows(type->first_member, type->member_count, tables->members.count);
 }
 
 static bool members_row_is_valid(const Tables *tables, const Member *member)
 {
-    return is_string(tables, member->name) && member->type < tables->types.count;
+    return is_string(tables, member->name) && is_string(tables, member->declaration) &&
+           member->type < tables->types.count;
 }
 
 static bool variables_row_is_valid(const Tables *tables, const Variable *variable)

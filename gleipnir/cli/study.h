@@ -1,0 +1,41 @@
+/* Reads a trace twice: to find why it misses, and to try the changes that might help. */
+#ifndef GLEIPNIR_CLI_STUDY_H
+#define GLEIPNIR_CLI_STUDY_H
+
+#include "analysis/advice.h"
+#include "analysis/schedule.h"
+#include "analysis/simulation.h"
+#include "cli/traces.h"
+
+typedef struct {
+    HierarchyConfig config;
+    ScheduleOptions schedule;
+    /* These may be NULL. Both get runs with offsets, and owners with their fields. */
+    Stage *beside;    /* gets them as they were recorded */
+    Stage *observer;  /* gets them as they were scheduled, with their misses */
+    unsigned details; /* more that those need */
+} StudyPlan;
+
+/* The simulation has watched causes, evictions and the use of lines. */
+typedef struct {
+    Stream *stream;
+    const Owners *owners;
+    Simulation *simulation;
+    unsigned threads;
+    unsigned cores;
+    GPtrArray *advice;     /* best first; empty if nothing is worth changing */
+    const char *no_advice; /* if so, a sentence that says why */
+} Study;
+
+/* From the parsed cache_options and schedule_options. Several configurations are bad usage. */
+StudyPlan study_plan(void);
+
+/* For traces_visit(). */
+unsigned study_flags(void);
+
+/* On failure, says why and returns NULL. The result lasts while the trace is open. */
+Study *study_new(Trace *trace, const StudyPlan *plan);
+void study_free(Study *study);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Study, study_free)
+
+#endif
