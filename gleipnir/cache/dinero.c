@@ -3,6 +3,10 @@
 #include "cache/hierarchy.h"
 #include "cache/sets.h"
 
+enum {
+    HINT_COUNT = 4096
+};
+
 typedef struct Cache Cache;
 
 struct Cache {
@@ -18,6 +22,7 @@ struct Cache {
     Sets twin;
     SparseArray seen;
     uint64_t random;
+    uint32_t hints[HINT_COUNT]; /* of a plain cache: where blocks were last found */
 };
 
 struct Dinero {
@@ -204,6 +209,8 @@ ALWAYS_INLINE void refer_to_block(Cache *cache, DineroRecord record, bool is_dem
                           (cache->policy.allocates_whole && is_whole_write);
     }
     Outcome outcome = look_up(sets, &piece, is_plain);
+    if (is_plain)
+        cache->hints[piece.line % HINT_COUNT] = outcome.slot;
     bool keeps_writes = is_plain || (outcome.slot != NO_SLOT && !cache->config.writes_through);
     if (keeps_writes)
         sets->parts[outcome.slot].dirty |= piece.parts & -(uint64_t)writes;
@@ -343,15 +350,29 @@ static void obey(Dinero *dinero, const DineroRecord *order)
             invalidate(&dinero->caches[i], order);
 }
 
+/* Most references lie in one block that a plain cache has just seen. */
+ALWAYS_INLINE bool try_hint(Cache *cache, const DineroRecord *record)
+{
+    Sets *sets = &cache->sets;
+    uint64_t line = sets_line_of(sets, record->address, true);
+    size_t slot = cache->hints[line % HINT_COUNT];
+    if (!cache->is_plain || sets->lines[slot].tag != line + 1 || line == UINT64_MAX ||
+        (record->address & (sets->line_size - 1)) + record->size > sets->line_size)
+        return false;
+    cache->counts.demand.fetches[record->type]++;
+    cache->demands[record->owner].fetches++;
+    sets_touch(sets, slot, true);
+    sets->parts[slot].dirty |= record->type == DINERO_WRITE;
+    return true;
+}
+
 void dinero_run(Dinero *dinero, const DineroRecord *records, uint64_t count)
 {
     for (const DineroRecord *record = records; record < records + count; record++) {
         Cache *cache = dinero->first[record->type == DINERO_FETCH];
         if (G_UNLIKELY(record->type >= DINERO_COPY_BACK))
             obey(dinero, record);
-        else if (cache && cache->is_plain)
-            refer_to_blocks(cache, *record, true);
-        else if (cache)
+        else if (cache && G_UNLIKELY(!try_hint(cache, record)))
             refer(cache, record);
     }
 }

@@ -4,7 +4,7 @@
 enum {
     WITH_TLBS = 1,
     WITH_SHADOWS = 2,
-    WITH_EXTRAS = 4, /* policies that act on a hit, and the use of lines */
+    WITH_EXTRAS = 4, /* policies that act on a hit, the use of lines, other odd cases */
 };
 
 /* About 1.006 pairs of shortcuts for each line, before the division by its size. */
@@ -16,7 +16,7 @@ void entrance_init(Entrance *entrance)
     Level *nowhere = level_new(&config, NULL, 0, 0);
     nowhere->shortcuts = lazy_new(1, sizeof(Shortcut));
     nowhere->shortcuts[0] = (Shortcut){UINT64_MAX, nowhere->sets.stamps};
-    *entrance = (Entrance){.nowhere = nowhere};
+    *entrance = (Entrance){.nowhere = nowhere, .clock = FIRST_STAMP};
 }
 
 void entrance_deinit(Entrance *entrance)
@@ -36,13 +36,15 @@ static Gate gate_to(Entrance *entrance, Level *level, bool writes)
 {
     if (!level)
         return (Gate){entrance->nowhere->shortcuts, entrance->nowhere, .line_mask = UINT64_MAX};
+    if (level->shadow.holders)
+        entrance->needs |= WITH_SHADOWS;
+    if (level->is_below_another)
+        entrance->needs |= WITH_EXTRAS;
     if (!allows_shortcuts(level))
         return (Gate){&entrance->closed, level, .line_mask = UINT64_MAX};
     if (!level->shortcuts)
         level->shortcuts = lazy_new(2 << SHORTCUT_BITS, sizeof(Shortcut));
     level->spread = SPREAD >> level->sets.line_shift;
-    if (level->shadow.holders)
-        entrance->needs |= WITH_SHADOWS;
     if (level->used || sets_promote_on_hits(&level->sets))
         entrance->needs |= WITH_EXTRAS;
     return (Gate){level->shortcuts + writes, level, level->sets.line_size - 1, level->spread};
@@ -65,89 +67,103 @@ ALWAYS_INLINE size_t door_of(const Reference *reference)
     return ((const uint8_t *)reference)[offsetof(Reference, count) - 1];
 }
 
-ALWAYS_INLINE void hit(Level *level, uint64_t *stamp, const Reference *reference, uint64_t end,
-                       unsigned with)
+typedef struct {
+    Entrance *entrance;
+    const Reference *references;
+    MissMask *misses;
+    uint64_t clock;
+    /* The reference in hand. */
+    const Reference *reference;
+    uint64_t address;
+    uint64_t last_address;
+} Loop;
+
+/* Stamps need only rise, unless a shadow counts them. So the loop lends its own clock, which stays
+ * in a register, to the levels that nothing else makes tick. That saves a fifth of a hit. */
+ALWAYS_INLINE bool lends_clock(unsigned with)
+{
+    return !(with & (WITH_SHADOWS | WITH_EXTRAS));
+}
+
+ALWAYS_INLINE void hit(Loop *loop, Level *level, uint64_t *stamp, uint64_t end, unsigned with)
 {
     if (with & WITH_SHADOWS)
         shadow_use(&level->shadow, *stamp);
     if (!(with & WITH_EXTRAS)) {
-        *stamp = level->sets.clock++;
+        *stamp = lends_clock(with) ? loop->clock++ : level->sets.clock++;
         return;
     }
     size_t slot = stamp - level->sets.stamps;
     sets_touch(&level->sets, slot, false);
     if (level->used) {
         uint64_t line = sets_line_of(&level->sets, end, true);
-        Span span = sets_span(&level->sets, line, reference->address, reference->size);
+        Span span = sets_span(&level->sets, line, loop->address, loop->reference->size);
         level->used[slot] |= bit_span(span.first, span.last);
     }
 }
 
 /* Does nothing unless all of the reference hits. */
-ALWAYS_INLINE bool try_shortcuts(const Gate *gate, const Reference *reference, uint64_t address,
-                                 uint64_t last_address, unsigned with)
+ALWAYS_INLINE bool try_shortcuts(Loop *loop, const Gate *gate, unsigned with)
 {
     Level *level = gate->level;
-    uint64_t end = address | gate->line_mask;
-    uint64_t last_end = last_address | gate->line_mask;
+    uint64_t end = loop->address | gate->line_mask;
+    uint64_t last_end = loop->last_address | gate->line_mask;
     const Shortcut *first = shortcut_to(gate->shortcuts, gate->spread, end);
     if ((with & WITH_SHADOWS) && G_UNLIKELY(level->sets.clock + 1 >= level->shadow.limit))
         return false;
-    if (G_LIKELY(first->end == last_end)) {
-        hit(level, first->stamp, reference, last_end, with);
-        return true;
+    if (G_UNLIKELY(first->end != last_end)) {
+        const Shortcut *second = shortcut_to(gate->shortcuts, gate->spread, last_end);
+        if (first->end != end || last_end != end + gate->line_mask + 1 || last_end < end ||
+            second->end != last_end)
+            return false;
+        hit(loop, level, first->stamp, end, with);
+        first = second;
     }
-    if (first->end != end)
-        return false;
-    const Shortcut *second = shortcut_to(gate->shortcuts, gate->spread, last_end);
-    if (last_end != end + gate->line_mask + 1 || last_end < end || second->end != last_end)
-        return false;
-    hit(level, first->stamp, reference, end, with);
-    hit(level, second->stamp, reference, last_end, with);
+    hit(loop, level, first->stamp, last_end, with);
     return true;
 }
 
-typedef struct {
-    Entrance *entrance;
-    const Reference *references;
-    MissMask *misses;
-} Batch;
-
-ALWAYS_INLINE void pass(const Batch *batch, const Gate *gate, const Reference *reference,
-                        uint64_t address, uint64_t last_address, unsigned with)
+ALWAYS_INLINE void pass(Loop *loop, const Gate *gate, unsigned with)
 {
-    if (G_LIKELY(try_shortcuts(gate, reference, address, last_address, with)))
+    if (G_LIKELY(try_shortcuts(loop, gate, with)))
         return;
-    level_enter(gate->level, reference,
-                batch->misses ? &batch->misses[reference - batch->references]
-                              : &batch->entrance->unwanted_misses);
+    if (lends_clock(with))
+        gate->level->sets.clock = loop->clock;
+    level_enter(gate->level, loop->reference,
+                loop->misses ? &loop->misses[loop->reference - loop->references]
+                             : &loop->entrance->unwanted_misses);
+    if (lends_clock(with))
+        loop->clock = gate->level->sets.clock;
 }
 
-ALWAYS_INLINE void run(const Batch *batch, size_t count, unsigned with)
+ALWAYS_INLINE void run(Loop *loop, size_t count, unsigned with)
 {
-    const Reference *end = batch->references + count;
-    for (const Reference *reference = batch->references; reference < end; reference++) {
-        const Door *door = &batch->entrance->doors[door_of(reference)];
-        uint64_t address = reference->address, last_address = address + reference->size - 1;
+    const Reference *end = loop->references + count;
+    for (const Reference *reference = loop->references; reference < end; reference++) {
+        const Door *door = &loop->entrance->doors[door_of(reference)];
+        loop->reference = reference;
+        loop->address = reference->address;
+        loop->last_address = reference->address + reference->size - 1;
         door->accesses[reference->owner] += reference->count;
-        pass(batch, &door->cache, reference, address, last_address, with);
+        pass(loop, &door->cache, with);
         if (with & WITH_TLBS)
-            pass(batch, &door->tlb, reference, address, last_address, with & ~WITH_SHADOWS);
+            pass(loop, &door->tlb, with & ~WITH_SHADOWS);
     }
 }
 
 void entrance_run(Entrance *entrance, const Reference *references, size_t count, MissMask *misses)
 {
-    Batch batch = {.entrance = entrance, .references = references};
-    batch.misses = misses;
+    Loop loop = {.entrance = entrance, .references = references, .clock = entrance->clock};
+    loop.misses = misses;
     if (entrance->needs == 0)
-        run(&batch, count, 0);
+        run(&loop, count, 0);
     else if (entrance->needs == WITH_SHADOWS)
-        run(&batch, count, WITH_SHADOWS);
+        run(&loop, count, WITH_SHADOWS);
     else if (entrance->needs == WITH_TLBS)
-        run(&batch, count, WITH_TLBS);
+        run(&loop, count, WITH_TLBS);
     else if (entrance->needs == (WITH_TLBS | WITH_SHADOWS))
-        run(&batch, count, WITH_TLBS | WITH_SHADOWS);
+        run(&loop, count, WITH_TLBS | WITH_SHADOWS);
     else
-        run(&batch, count, WITH_TLBS | WITH_SHADOWS | WITH_EXTRAS);
+        run(&loop, count, WITH_TLBS | WITH_SHADOWS | WITH_EXTRAS);
+    entrance->clock = loop.clock;
 }

@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     Door doors[MAX_CORES * (REFERENCE_FETCH + 1)];
     unsigned needs; /* of the loop */
+    uint64_t clock; /* see lends_clock() */
     /* Stands in where no level holds a kind, so that the loop need not ask. All addresses are
      * in its one line. */
     Level *nowhere;

@@ -60,10 +60,13 @@ static void link_level(Hierarchy *hierarchy, unsigned core, unsigned cache)
     const HierarchyConfig *config = &hierarchy->config;
     Level **row = hierarchy->levels[core];
     Level *level = row[cache];
-    for (unsigned is_fetch = 0; is_fetch < 2; is_fetch++)
-        if (cache_holds(level->config, is_fetch))
-            level->below[is_fetch] =
-                row[next_cache(config, cache + 1, level->config->is_tlb, is_fetch)];
+    for (unsigned is_fetch = 0; is_fetch < 2; is_fetch++) {
+        if (!cache_holds(level->config, is_fetch))
+            continue;
+        level->below[is_fetch] =
+            row[next_cache(config, cache + 1, level->config->is_tlb, is_fetch)];
+        level->is_below_another |= !is_first(config, cache, is_fetch);
+    }
     for (unsigned i = cache + 1; i < config->count; i++)
         if (config->caches[i].inclusion == INCLUSION_INCLUSIVE &&
             share_a_path(level->config, &config->caches[i]))

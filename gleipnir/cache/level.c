@@ -468,8 +468,9 @@ static bool serve_now(Level *level, const Request *request)
     return is_plain_for(level, request) ? serve(level, request, true) : serve_any(level, request);
 }
 
-/* The set's prints have arrived by now, and tell which line to ask this machine for. */
-static void prefetch_hits(const Sets *sets, const Request *request, const Request *end)
+/* The set's prints have arrived by now, and tell which line to ask this machine for.
+ * Out of line, gcc would drop it as having no effect. */
+ALWAYS_INLINE void prefetch_hits(const Sets *sets, const Request *request, const Request *end)
 {
     for (; request < end; request++) {
         uint64_t line = sets_line_of(sets, request->address, true);

@@ -55,6 +55,7 @@ struct Level {
     unsigned core;
     bool is_plain; /* see level_choose_path() */
     bool watches_evictions;
+    bool is_below_another;
     Level *below[2];      /* for data and for code */
     GPtrArray *included;  /* the levels whose lines an inclusive one must hold */
     Directory *directory; /* while it is private to one of several cores */
