@@ -41,6 +41,12 @@ typedef struct {
     uint64_t *stamp;
 } Shortcut;
 
+/* What the stride prefetcher knows of an owner. */
+typedef struct {
+    uint64_t address;
+    uint64_t stride;
+} Stride;
+
 typedef struct Directory Directory;
 typedef struct Level Level;
 
@@ -78,7 +84,15 @@ void level_choose_path(Level *level);
 
 /* Takes a reference that enters the hierarchy here. */
 void level_enter(Level *level, const Reference *reference, MissMask *misses);
+
+/* Returns whether a dirty line comes up from an exclusive level. */
+bool level_serve(Level *level, const Request *request);
+
+/* Serves the requests that wait. */
 void level_drain(Level *level);
+
+/* Takes an inclusive level's victim from the levels above. Returns whether it was dirty there. */
+bool level_recall(Level *level, uint64_t victim);
 
 /* Sends the line down if it is dirty. */
 void level_clean(Level *level, size_t slot);

@@ -19,9 +19,11 @@ cache_sources = \
 	gleipnir/cache/plan.c \
 	gleipnir/cache/plan.h \
 	gleipnir/cache/reference.h \
+	gleipnir/cache/requests.c \
 	gleipnir/cache/sets.c \
 	gleipnir/cache/sets.h \
 	gleipnir/cache/shadow.c \
 	gleipnir/cache/shadow.h \
+	gleipnir/cache/steps.h \
 	gleipnir/cache/tables.c \
 	gleipnir/cache/tables.h

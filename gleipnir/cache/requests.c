@@ -1,0 +1,270 @@
+/* What a level does with a request: the policies of writing, exclusion and prefetch. */
+#include "cache/steps.h"
+
+static bool lacks_parts(const Sets *sets, size_t slot, uint64_t parts)
+{
+    return sets->parts && (parts & ~sets->parts[slot].valid);
+}
+
+/* Finds the line again, since an inclusive level below may have recalled it meanwhile. */
+static size_t store(Level *level, uint64_t line, const Request *request)
+{
+    size_t slot = sets_find(&level->sets, line, false);
+    if (slot == NO_SLOT)
+        return fill(level, line, request->owner, explain(level, line, request, false), false);
+    touch(level, slot, false);
+    return slot;
+}
+
+static void prefetch(Level *level, uint64_t address, const Request *cause)
+{
+    Sets *sets = &level->sets;
+    Request request = {address - address % sets->sub_block, NULL, sets->sub_block, cause->owner,
+                       REQUEST_READS | REQUEST_UNCOUNTED | (cause->flags & REQUEST_OF_CODE)};
+    uint64_t line = sets_line_of(sets, address, false);
+    uint64_t parts = sets_parts_of(sets, sets_span(sets, line, address, 1));
+    size_t slot = sets_find(sets, line, false);
+    if (slot != NO_SLOT && !lacks_parts(sets, slot, parts))
+        return;
+    counts_of(level, request.owner)->prefetches++;
+    bool is_dirty = send_down(level, request);
+    slot = store(level, line, &request);
+    sets->lines[slot].is_dirty |= is_dirty;
+    if (sets->parts)
+        sets->parts[slot].valid |= parts;
+}
+
+static void prefetch_after(Level *level, const Request *request, bool is_first_use)
+{
+    uint64_t distance = level->config->prefetch_distance;
+    if (level->config->prefetch == PREFETCH_NEXT_LINE) {
+        uint64_t last = last_byte(request->address, request->size);
+        if (is_first_use)
+            prefetch(level, last + distance * level->sets.sub_block, request);
+        return;
+    }
+    Stride *known = sparse_at(&level->strides, request->owner);
+    uint64_t stride = request->address - known->address;
+    if (stride == 0)
+        return;
+    bool repeats = stride == known->stride;
+    *known = (Stride){request->address, stride};
+    if (repeats)
+        prefetch(level, request->address + distance * stride, request);
+}
+
+/* A line from above stays in the first level that has it, or that is there to take victims. */
+ALWAYS_INLINE void accept_line(Level *level, const Request *request, bool is_plain)
+{
+    Sets *sets = &level->sets;
+    bool is_dirty = request->flags & REQUEST_DIRTY;
+    bool keeps_dirt = is_plain || !level->config->writes_through;
+    bool passes_on = !keeps_dirt;
+    FOR_EACH_LINE(line, sets, request->address, request->size, is_plain) {
+        size_t slot;
+        if (!is_plain && is_exclusive(level) && (request->flags & REQUEST_EVICTED)) {
+            slot = store(level, line, request);
+            if (sets->parts)
+                sets->parts[slot].valid |=
+                    sets_parts_of(sets, sets_span(sets, line, request->address, request->size));
+        } else {
+            slot = sets_find(sets, line, is_plain);
+        }
+        if (slot == NO_SLOT)
+            passes_on = true;
+        else
+            sets->lines[slot].is_dirty |= is_dirty && keeps_dirt;
+    }
+    if (passes_on && is_dirty) {
+        Request onward = *request;
+        onward.flags &= ~REQUEST_EVICTED;
+        send_down(level, onward);
+    }
+}
+
+/* One request's way through the lines of one level. */
+typedef struct {
+    const Request *request;
+    bool allocates;
+    bool hands_up; /* an exclusive level gives up the lines that it has */
+    bool keeps_writes;
+    bool has_missed;
+    bool is_first_use;
+    bool hands_up_dirt;
+} Visit;
+
+/* The first missing line sends the whole request down, as in Cachegrind. An exclusive level lacks
+ * the lines that this one has, so it is asked line by line. */
+ALWAYS_INLINE bool fetch_line(Level *level, const Visit *visit, uint64_t line, bool is_plain)
+{
+    Request onward = *visit->request;
+    if (visit->allocates)
+        onward.flags |= REQUEST_READS;
+    if (visit->allocates && visit->keeps_writes)
+        onward.flags &= ~REQUEST_WRITES;
+    if (!is_plain && is_exclusive(level->below[(onward.flags & REQUEST_OF_CODE) != 0])) {
+        Span span = sets_span(&level->sets, line, onward.address, onward.size);
+        onward.address = line * level->sets.line_size + span.first;
+        onward.size = span.last - span.first + 1;
+        onward.flags |= visit->has_missed ? REQUEST_UNCOUNTED : 0;
+    } else if (visit->has_missed) {
+        return false;
+    }
+    return send_down(level, onward);
+}
+
+static void note_use(Level *level, Visit *visit, size_t slot, Span span)
+{
+    if (level->sets.parts) {
+        Parts *parts = &level->sets.parts[slot];
+        uint64_t wanted = sets_parts_of(&level->sets, span);
+        visit->is_first_use |= (wanted & ~parts->demanded) != 0;
+        parts->valid |= wanted;
+        parts->demanded |= wanted;
+    }
+    if (level->used)
+        bits_set(level->used + slot * level_words_per_line(level), span.first, span.last);
+}
+
+ALWAYS_INLINE void visit_line(Level *level, Visit *visit, uint64_t line, bool is_plain)
+{
+    Sets *sets = &level->sets;
+    const Request *request = visit->request;
+    Span span = sets_span(sets, line, request->address, request->size);
+    size_t slot = sets_find(sets, line, is_plain);
+    bool is_dirty = visit->keeps_writes && (request->flags & REQUEST_WRITES);
+    if (slot == NO_SLOT || (!is_plain && lacks_parts(sets, slot, sets_parts_of(sets, span)))) {
+        Absence absence =
+            slot == NO_SLOT ? explain(level, line, request, is_plain) : explain_part(level, slot);
+        if (!visit->has_missed && !(request->flags & REQUEST_UNCOUNTED))
+            count_miss(level, request, absence, is_plain);
+        bool came_dirty = fetch_line(level, visit, line, is_plain);
+        visit->has_missed = visit->is_first_use = true;
+        if (!visit->allocates) {
+            visit->hands_up_dirt |= came_dirty;
+            return;
+        }
+        is_dirty |= came_dirty;
+        slot = slot == NO_SLOT ? fill(level, line, request->owner, absence, is_plain)
+                               : store(level, line, request);
+    } else if (visit->hands_up) {
+        visit->hands_up_dirt |= sets->lines[slot].is_dirty;
+        visit->is_first_use |= sets->parts && !sets->parts[slot].demanded;
+        level_remove(level, slot);
+        return;
+    } else {
+        touch(level, slot, is_plain);
+    }
+    sets->lines[slot].is_dirty |= is_dirty;
+    level_open_shortcuts(level, slot, is_plain || (visit->keeps_writes && !level->directory));
+    if (!is_plain)
+        note_use(level, visit, slot, span);
+}
+
+ALWAYS_INLINE bool serve(Level *level, const Request *request, bool is_plain)
+{
+    if (!(request->flags & (REQUEST_READS | REQUEST_WRITES))) {
+        accept_line(level, request, is_plain);
+        return false;
+    }
+    const CacheConfig *config = level->config;
+    Visit visit = {request, .allocates = true, .keeps_writes = true};
+    if (!is_plain) {
+        bool reads = request->flags & REQUEST_READS;
+        visit.allocates = !is_exclusive(level) && (reads || !config->skips_write_allocation);
+        visit.hands_up = is_exclusive(level) && reads;
+        visit.keeps_writes = !config->writes_through && !visit.hands_up;
+    }
+    if (is_plain) {
+        visit_line(level, &visit, sets_line_of(&level->sets, request->address, true), true);
+        return false;
+    }
+    FOR_EACH_LINE(line, &level->sets, request->address, request->size, false)
+        visit_line(level, &visit, line, false);
+
+    if ((request->flags & REQUEST_WRITES) && !visit.keeps_writes && !visit.has_missed) {
+        Request onward = *request;
+        onward.flags &= ~REQUEST_READS;
+        send_down(level, onward);
+    }
+    if (config->prefetch != PREFETCH_NONE && !(request->flags & REQUEST_UNCOUNTED))
+        prefetch_after(level, request, visit.is_first_use);
+    return visit.hands_up_dirt;
+}
+
+/* A plain level's template takes one line only. */
+ALWAYS_INLINE bool is_plain_for(const Level *level, const Request *request)
+{
+    uint64_t last = request->address + request->size - 1;
+    return G_LIKELY(level->is_plain && (request->address ^ last) < level->sets.line_size);
+}
+
+G_GNUC_NO_INLINE static bool serve_any(Level *level, const Request *request)
+{
+    return serve(level, request, false);
+}
+
+bool level_serve(Level *level, const Request *request)
+{
+    return is_plain_for(level, request) ? serve(level, request, true) : serve_any(level, request);
+}
+
+/* The set's prints have arrived by now, and tell which line to ask this machine for.
+ * Out of line, gcc would drop it as having no effect. */
+ALWAYS_INLINE void prefetch_hits(const Sets *sets, const Request *request, const Request *end)
+{
+    for (; request < end; request++) {
+        uint64_t line = sets_line_of(sets, request->address, true);
+        size_t first = sets_set_of(sets, line) * sets->ways;
+        unsigned ways = sets_likely_ways(sets, first, line);
+        __builtin_prefetch(sets->lines + first + __builtin_ctz(ways | 1U << (sets->ways - 1)));
+    }
+}
+
+void level_drain(Level *level)
+{
+    const Request *end = level->queue + level->waiting;
+    level->waiting = 0;
+    if (level->is_plain)
+        prefetch_hits(&level->sets, level->queue, end);
+    for (const Request *request = level->queue; request < end; request++) {
+        if (is_plain_for(level, request))
+            serve(level, request, true);
+        else
+            serve_any(level, request);
+    }
+}
+
+ALWAYS_INLINE Request request_for(const Level *level, const Reference *reference, MissMask *misses)
+{
+    static const uint8_t flags[] = {
+        [REFERENCE_READ] = REQUEST_READS,
+        [REFERENCE_WRITE] = REQUEST_WRITES,
+        [REFERENCE_MODIFY] = REQUEST_READS | REQUEST_WRITES,
+        [REFERENCE_FETCH] = REQUEST_READS | REQUEST_OF_CODE,
+    };
+    unsigned own = flags[reference->kind];
+    if (level->config->is_tlb)
+        own = (own & REQUEST_OF_CODE) | REQUEST_READS;
+    return (Request){reference->address, misses, reference->size, reference->owner, own};
+}
+
+G_GNUC_NO_INLINE static void enter_any(Level *level, const Reference *reference, MissMask *misses)
+{
+    Request request = request_for(level, reference, misses);
+    bool must_tell = level->directory && (request.flags & REQUEST_WRITES);
+    if (must_tell)
+        coherence_write(level, reference);
+    serve_any(level, &request);
+    if (must_tell)
+        coherence_wrote(level, reference);
+}
+
+void level_enter(Level *level, const Reference *reference, MissMask *misses)
+{
+    Request request = request_for(level, reference, misses);
+    if (is_plain_for(level, &request))
+        serve(level, &request, true);
+    else
+        enter_any(level, reference, misses);
+}
