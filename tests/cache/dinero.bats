@@ -145,7 +145,7 @@ assert_counts() {
     sums=$(tr -d , <stdout | awk '/^l.-.cache +[^ ]/ { f[$1] += $(NF - 2); m[$1] += $(NF - 1) }
         END { print f["l1-dcache"], m["l1-dcache"], f["l2-ucache"], m["l2-ucache"] }')
     assert_equal "$(totals Demand.[FM])" "$sums"
-    gleipnir export --format=xdin --instructions walks | expect_status 0 dinero "${flags[@]}"
+    gleipnir export --format=xdin --trace-instructions=yes walks | expect_status 0 dinero "${flags[@]}"
     assert_equal "$(totals Demand.[FM])" "$sums"
     assert_count 0 variable stdout
 }

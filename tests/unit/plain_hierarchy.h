@@ -114,9 +114,12 @@ static PlainPast *plain_past(PlainCache *cache, uint64_t line)
 
 /* The offsets in a line, widened to multiples of `unit`. */
 #define PLAIN_FOR_BYTES(at, cache, number, access, unit)                                           \
-    for (uint64_t size_ = (cache)->config->line, start_ = (number)*size_,                          \
-                  at = (MAX((access).first, start_) - start_) / (unit) * (unit);                   \
-         (at) < size_ && start_ + (at) / (unit) * (unit) <= (access).last; (at)++)
+    for (uint64_t at =                                                                             \
+             (MAX((access).first, (number) * (cache)->config->line) % (cache)->config->line) /     \
+             (unit) * (unit);                                                                      \
+         (at) < (cache)->config->line &&                                                           \
+         (number) * (cache)->config->line + (at) / (unit) * (unit) <= (access).last;               \
+         (at)++)
 
 #define PLAIN_FOR_LINES(number, cache, access)                                                     \
     for (uint64_t number = (access).first / (cache)->config->line;                                 \
