@@ -11,13 +11,10 @@ enum {
 
 _Static_assert((int)REFERENCE_FETCH == (int)GLEIPNIR_INSTRUCTION, "they must match");
 
-/* All of a Reference but its address. */
-typedef uint64_t Tail;
-
 typedef struct {
     uint32_t variable;
     uint32_t shape; /* the access's size, kind, typing and segment; never 0 */
-    Tail tail;
+    ReferenceTail tail;
 } Guess;
 
 typedef struct {
@@ -119,7 +116,8 @@ G_GNUC_NO_INLINE static void guess_anew(Attribution *self, const Access *access,
         .size = MAX(access->size, 1),
         .kind = access->kind,
         .count = access->kind == GLEIPNIR_INSTRUCTION ? access->instance + 1 : 1};
-    memcpy(&known->guess.tail, (char *)&reference + offsetof(Reference, owner), sizeof(Tail));
+    memcpy(&known->guess.tail, (char *)&reference + offsetof(Reference, owner),
+           sizeof(ReferenceTail));
     if (reference.owner == self->owners.count) {
         self->owners.rows = (const Owner *)g_array_append_val(self->rows, owner)->data;
         self->owners.repeats =
@@ -142,18 +140,22 @@ static inline const DetailedGuess *guess_again(Attribution *self, const Access *
 static inline void put_reference(Reference *out, const Access *access, const Guess *guess)
 {
     out->address = access->address;
-    memcpy((char *)out + offsetof(Reference, owner), &guess->tail, sizeof(Tail));
+    memcpy((char *)out + offsetof(Reference, owner), &guess->tail, sizeof(ReferenceTail));
+}
+
+static inline const Guess *plain_guess(Attribution *self, Guess *guesses, const Access *access)
+{
+    Guess *guess = &guesses[access->site];
+    if (G_UNLIKELY(!guess_fits(guess, access)))
+        *guess = guess_again(self, access, (Context){0}, 0)->guess;
+    return guess;
 }
 
 static void attribute_plainly(Attribution *self, const Access *access, size_t count, Reference *out)
 {
     Guess *guesses = self->by_step;
-    for (const Access *end = access + count; access < end; access++) {
-        Guess *guess = &guesses[access->site];
-        if (G_UNLIKELY(!guess_fits(guess, access)))
-            *guess = guess_again(self, access, (Context){0}, 0)->guess;
-        put_reference(out++, access, guess);
-    }
+    for (const Access *end = access + count; access < end; access++)
+        put_reference(out++, access, plain_guess(self, guesses, access));
 }
 
 /* The offset within an element, if the step has stayed in one array; else within the variable. */
@@ -164,16 +166,21 @@ static inline uint64_t place_of(const DetailedGuess *last, const Access *access)
                        : (last->offsets.span != UINT64_MAX) * access->offset;
 }
 
+static inline const DetailedGuess *detailed_guess(Attribution *self, DetailedGuess *guesses,
+                                                  const Access *access, Context context)
+{
+    DetailedGuess *known = &guesses[access->site];
+    if (G_UNLIKELY(!detailed_guess_fits(known, access, context)))
+        *known = *guess_again(self, access, context, place_of(known, access));
+    return known;
+}
+
 static void attribute_in_detail(Attribution *self, const Access *access, size_t count,
                                 Context context, Reference *out)
 {
     DetailedGuess *guesses = self->by_step;
-    for (const Access *end = access + count; access < end; access++) {
-        DetailedGuess *known = &guesses[access->site];
-        if (G_UNLIKELY(!detailed_guess_fits(known, access, context)))
-            *known = *guess_again(self, access, context, place_of(known, access));
-        put_reference(out++, access, &known->guess);
-    }
+    for (const Access *end = access + count; access < end; access++)
+        put_reference(out++, access, &detailed_guess(self, guesses, access, context)->guess);
 }
 
 static void make_room(Attribution *self)
@@ -205,10 +212,14 @@ void attribute(Attribution *attribution, const gleipnir_batch *batch, Reference 
     }
 }
 
-void attribution_credit(void *attribution, const Access *fetch, uint64_t runs)
+ReferenceTail attribute_one(void *attribution, const Access *access, Stripes *same)
 {
     Attribution *self = attribution;
-    Reference reference;
-    attribute(self, &(gleipnir_batch){.accesses = fetch, .count = 1, .thread = 1}, &reference);
-    self->owners.repeats[reference.owner] += runs * reference.count;
+    if (G_UNLIKELY(self->step_room <= access->site))
+        make_room(self);
+    if (!self->is_detailed)
+        return plain_guess(self, self->by_step, access)->tail;
+    const DetailedGuess *known = detailed_guess(self, self->by_step, access, (Context){0});
+    *same = known->offsets;
+    return known->guess.tail;
 }

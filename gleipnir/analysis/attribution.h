@@ -13,7 +13,7 @@ const Owners *attribution_owners(const Attribution *attribution);
 /* Stores a reference for each access of the source's current batch. */
 void attribute(Attribution *attribution, const gleipnir_batch *batch, Reference *references);
 
-/* For Merging.credit. */
-void attribution_credit(void *attribution, const Access *fetch, uint64_t runs);
+/* For Referring.find_owner, which knows no threads or paths. */
+ReferenceTail attribute_one(void *attribution, const Access *access, Stripes *same);
 
 #endif

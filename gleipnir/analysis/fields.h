@@ -4,23 +4,6 @@
 
 #include "analysis/owners.h"
 
-/* The offsets in [start, start + span) that lie in the first bytes of each stride. */
-typedef struct {
-    uint64_t start;
-    uint64_t span;
-    uint64_t reciprocal; /* 2^64 / stride, rounded up */
-    uint64_t bound;      /* that, times the bytes */
-} Stripes;
-
-#define EVERY_OFFSET ((Stripes){0, UINT64_MAX, 0, 1})
-
-/* The low half of the product is the remainder, as a fraction of the stride. */
-static inline bool stripes_hold(const Stripes *stripes, uint64_t offset)
-{
-    offset -= stripes->start;
-    return (offset < stripes->span) & (offset * stripes->reciprocal < stripes->bound);
-}
-
 typedef struct Fields Fields;
 
 /* It adds to the rows, which start empty. */

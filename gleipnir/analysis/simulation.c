@@ -52,20 +52,34 @@ static uint32_t common_divisor(uint32_t a, uint32_t b)
     return b ? common_divisor(b, a % b) : a;
 }
 
-/* The sets of the first cache for code, if fetching the latest line of a set changes nothing. */
-static uint32_t steady_code_sets(const HierarchyConfig *config)
+/* Whether a hit on the latest line of a set leaves the cache as it was. */
+static bool ignores_repeats(const CacheConfig *cache)
 {
-    const CacheConfig *first = &config->caches[0];
-    for (unsigned i = 1; i < config->count; i++) {
+    return cache->holds != HOLDS_BOTH && cache->sub_block == cache->line &&
+           cache->replacement != REPLACE_RRIP && cache->prefetch == PREFETCH_NONE;
+}
+
+static bool is_first_for(const HierarchyConfig *config, unsigned cache, bool is_fetch)
+{
+    return cache_holds(&config->caches[cache], is_fetch) && !caches_above(config, cache, is_fetch);
+}
+
+/* For the RepeatRules of one kind. A TLB sees the order of all lines, so it allows just one set. */
+static uint32_t steady_sets(const HierarchyConfig *config, bool is_fetch, uint32_t line)
+{
+    uint32_t sets = 0;
+    for (unsigned i = 0; i < config->count; i++) {
         const CacheConfig *cache = &config->caches[i];
-        if (cache->is_tlb ? cache_holds(cache, true) && !caches_above(config, i, true)
-                          : cache->inclusion != INCLUSION_NEITHER)
+        if (cache->inclusion != INCLUSION_NEITHER)
             return 0;
+        if (!is_first_for(config, i, is_fetch))
+            continue;
+        if (!ignores_repeats(cache) || cache->line % line ||
+            (!is_fetch && (cache->writes_through || cache->skips_write_allocation)))
+            return 0;
+        sets = common_divisor(sets, cache->line == line && !cache->is_tlb ? cache_sets(cache) : 1);
     }
-    bool is_plain = first->holds == HOLDS_CODE && !first->is_tlb &&
-                    first->sub_block == first->line && first->replacement != REPLACE_RRIP &&
-                    first->prefetch == PREFETCH_NONE;
-    return is_plain ? cache_sets(first) : 0;
+    return sets;
 }
 
 void stream_suit(StreamOptions *options, const HierarchyConfig *config, bool needs_only_counts)
@@ -75,17 +89,32 @@ void stream_suit(StreamOptions *options, const HierarchyConfig *config, bool nee
         if (cache_holds(&config->caches[i], true))
             options->fetch_bytes =
                 common_divisor(options->fetch_bytes, config->caches[i].sub_block);
-    uint32_t sets = steady_code_sets(config);
+    uint32_t sets = options->fetch_bytes ? steady_sets(config, true, options->fetch_bytes) : 0;
     bool is_alike = !before || (before == options->fetch_bytes && sets == options->code_sets);
-    options->code_sets =
-        needs_only_counts && is_alike && options->fetch_bytes == config->caches[0].line ? sets : 0;
+    options->code_sets = needs_only_counts && is_alike ? sets : 0;
+}
+
+void stream_spare_data(StreamOptions *options, const GArray *configurations, unsigned watches)
+{
+    if (watches & WATCH_LINE_USE || !options->fetch_bytes)
+        return;
+    /* Causes depend on the order of all lines. */
+    uint32_t common = watches & WATCH_CAUSES ? 1 : 0;
+    for (unsigned i = 0; i < configurations->len; i++) {
+        uint32_t sets = steady_sets(&g_array_index(configurations, HierarchyConfig, i), false,
+                                    options->fetch_bytes);
+        if (!sets)
+            return;
+        common = common_divisor(common, sets);
+    }
+    options->data_sets = common;
 }
 
 Counts simulation_counts(const Simulation *simulation, const Owners *owners, unsigned cache,
                          uint32_t owner)
 {
     Counts counts = hierarchy_counts(simulation->hierarchy, cache, owner);
-    if (cache == 0)
+    if (is_first_for(&simulation->config, cache, owners->rows[owner].kind == REFERENCE_FETCH))
         counts.accesses += owners->repeats[owner];
     return counts;
 }

@@ -22,6 +22,9 @@ void simulation_free(Simulation *simulation);
  * only its counts, the stream may leave out what cannot change it. */
 void stream_suit(StreamOptions *options, const HierarchyConfig *config, bool needs_only_counts);
 
+/* Then lets it leave out accesses to data too, for simulations of these that have no observer. */
+void stream_spare_data(StreamOptions *options, const GArray *configurations, unsigned watches);
+
 /* With the hits that the stream left out. */
 Counts simulation_counts(const Simulation *simulation, const Owners *owners, unsigned cache,
                          uint32_t owner);

@@ -8,9 +8,11 @@
 enum {
     PARCEL_COUNT = 8,
     PARCEL_TARGET = 4 * MAX_RUN,
-    PARCEL_CAPACITY = PARCEL_TARGET + BATCH_CAPACITY,
+    PARCEL_CAPACITY = PARCEL_TARGET + REFERENCES_CAPACITY,
     MAX_PIECES = 1024
 };
+
+_Static_assert((int)BATCH_CAPACITY <= (int)REFERENCES_CAPACITY, "a parcel has room for either");
 
 /* References of one thread, and perhaps a milestone after them. */
 typedef struct {
@@ -32,6 +34,7 @@ struct Stream {
     StreamOptions options;
     Stage *stage;
     Attribution *attribution;
+    Referring referring;
     GStringChunk *marks;
     uint32_t met_owners;
     Worker worker;
@@ -71,6 +74,13 @@ static void deliver(void *context, unsigned slot)
     }
 }
 
+static void offer_room(Stream *stream)
+{
+    stream->referring.references = stream->parcel->references + stream->count;
+    if (stream->options.with_offsets)
+        stream->referring.offsets = stream->parcel->offsets + stream->count;
+}
+
 Stream *stream_new(Source *source, const StreamOptions *options, Stage *stage)
 {
     Stream *stream = g_new0(Stream, 1);
@@ -82,9 +92,16 @@ Stream *stream_new(Source *source, const StreamOptions *options, Stage *stage)
         .run = deliver, .context = stream, .slot_count = PARCEL_COUNT, .runs_beside_caller = true};
     stream->parcel = stream->parcels;
     if (options->fetch_bytes > FETCH_EACH_INSTRUCTION)
-        source->merging = (Merging){options->fetch_bytes, options->details & DETAIL_CODE_LINE,
-                                    options->details & DETAIL_PATH ? 0 : options->code_sets,
-                                    attribution_credit, stream->attribution};
+        source->merging = (Merging){options->fetch_bytes, options->details & DETAIL_CODE_LINE};
+    stream->referring =
+        (Referring){.find_owner = attribute_one,
+                    .context = stream->attribution,
+                    .is_detailed = options->with_offsets || options->details & DETAIL_FIELD,
+                    .rules = {options->fetch_bytes, options->code_sets, options->data_sets},
+                    .repeats = &stream_owners(stream)->repeats};
+    offer_room(stream);
+    if (!(options->details & (DETAIL_THREAD | DETAIL_PATH)))
+        source->referring = &stream->referring;
     return stream;
 }
 
@@ -121,12 +138,13 @@ static void send_parcel(Stream *stream)
     worker_wait(&stream->worker, PARCEL_COUNT - 1);
     stream->parcel = &stream->parcels[worker_next_slot(&stream->worker)];
     stream->parcel->piece_count = stream->count = 0;
+    offer_room(stream);
 }
 
 /* A schedule takes its time from the fetches, and other cores take lines away. */
 static void expect_threads(Stream *stream)
 {
-    stream_owners(stream)->source->merging.cache_sets = 0;
+    stream->referring.rules = (RepeatRules){0};
 }
 
 static void add_event(Stream *stream, const gleipnir_batch *batch)
@@ -149,11 +167,13 @@ static void add_accesses(Stream *stream, const gleipnir_batch *batch)
         end_piece(stream, NULL);
         stream->thread = MAX(batch->thread, 1);
     }
-    attribute(stream->attribution, batch, parcel->references + stream->count);
-    if (stream->options.with_offsets)
+    if (batch->accesses)
+        attribute(stream->attribution, batch, parcel->references + stream->count);
+    if (batch->accesses && stream->options.with_offsets)
         for (size_t i = 0; i < batch->count; i++)
             parcel->offsets[stream->count + i] = batch->accesses[i].offset;
     stream->count += batch->count;
+    offer_room(stream);
 }
 
 void stream_add(Stream *stream, const gleipnir_batch *batch)

@@ -19,6 +19,7 @@ typedef struct {
      * lines of fetch_bytes. While there is one thread, those may go to the owners' repeats. The
      * trace must be read whole. */
     uint32_t code_sets;
+    uint32_t data_sets; /* likewise for data, in a write-back cache */
 } StreamOptions;
 
 /* For gleipnir_open(). */

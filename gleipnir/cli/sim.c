@@ -138,6 +138,8 @@ static Sim plan(const Arguments *arguments)
         sim.stream.details |= trait_details(view->by.traits[n]);
     for (unsigned i = 0; i < sim.configurations->len; i++)
         check_configuration(&sim, &g_array_index(sim.configurations, HierarchyConfig, i));
+    if (sim.show != SHOW_SETS)
+        stream_spare_data(&sim.stream, sim.configurations, sim.watches);
     if (given.callgrind) {
         if (sim.configurations->len > 1 || sim.has_several_traces)
             fail_usage("--callgrind takes one trace and one configuration of caches");

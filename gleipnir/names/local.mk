@@ -1,14 +1,17 @@
 names_sources = \
 	gleipnir/names/digits.c \
 	gleipnir/names/digits.h \
-	gleipnir/names/fetches.c \
-	gleipnir/names/fetches.h \
 	gleipnir/names/labels.c \
 	gleipnir/names/labels.h \
 	gleipnir/names/locate.c \
 	gleipnir/names/locate.h \
+	gleipnir/names/namer.c \
+	gleipnir/names/namer.h \
 	gleipnir/names/path.c \
 	gleipnir/names/path.h \
+	gleipnir/names/referrer.c \
+	gleipnir/names/referrer.h \
+	gleipnir/names/referring.h \
 	gleipnir/names/replay.c \
 	gleipnir/names/replay.h \
 	gleipnir/names/schedule_lines.c \

@@ -3,7 +3,7 @@
 #define GLEIPNIR_NAMES_REPLAY_H
 
 #include "gleipnir_reader.h"
-#include "names/fetches.h"
+#include "names/referring.h"
 #include "trace/address_map.h"
 #include "trace/heap.h"
 
@@ -21,14 +21,24 @@ typedef struct {
     Access accesses[BATCH_CAPACITY];
 } Batch;
 
+/* Adjacent instructions that end in the same line of memory become one access, up to any way out of
+ * their block. Its `instance` counts those after the first. */
+typedef struct {
+    uint32_t line_bytes; /* 0 merges none */
+    bool keeps_source_lines_apart;
+} Merging;
+
 typedef struct Replay Replay;
 
 Replay *replay_new(Process *process, Heap *heap, VariableFinder finder, bool with_instructions);
 
-/* Before the first record. It borrows the rules. */
-void replay_merge_instructions(Replay *replay, const Merging *merging);
+/* Before the first record. */
+void replay_merge_instructions(Replay *replay, Merging merging);
 
-/* Gives Merging.credit the fetches that were left out so far. */
+/* Likewise. Then replay_references() takes the place of replay_records(). It borrows the rules. */
+void replay_refer(Replay *replay, const Referring *referring);
+
+/* Brings Referring.repeats up to date. */
 void replay_settle(Replay *replay);
 
 void replay_free(Replay *replay);
@@ -46,6 +56,10 @@ AccessValue *replay_keep_values(Replay *replay);
  * process past `until` instructions. Returns where it stopped. */
 const uint8_t *replay_records(Replay *replay, const uint8_t *at, const uint8_t *end, uint64_t until,
                               Batch *batch);
+
+/* The same, into Referring.references. Stores how many it made. */
+const uint8_t *replay_references(Replay *replay, const uint8_t *at, const uint8_t *end,
+                                 size_t *count);
 
 /* Applies the event to the process. The batch gets the accesses of a cut block. */
 void replay_event(Replay *replay, const Event *event, Batch *batch);

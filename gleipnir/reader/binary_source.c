@@ -30,6 +30,7 @@ typedef struct {
     Unpacker *unpacker;
     Process *process; /* NULL until a checkpoint gives it, and again after a gap */
     Replay *replay;
+    bool refers;
     uint64_t from; /* what comes before this instruction is replayed unseen */
     bool has_passed_from;
     bool has_stopped;
@@ -78,7 +79,10 @@ static bool restore_state(BinarySource *binary)
     binary->replay =
         replay_new(binary->process, binary->heap.heap, stored_variables_finder(&binary->variables),
                    binary->with_instructions);
-    replay_merge_instructions(binary->replay, &binary->source.merging);
+    replay_merge_instructions(binary->replay, binary->source.merging);
+    binary->refers = binary->source.referring && !binary->from && binary->source.stop == UINT64_MAX;
+    if (binary->refers)
+        replay_refer(binary->replay, binary->source.referring);
     return true;
 }
 
@@ -173,11 +177,13 @@ static void replay_some_records(BinarySource *binary, gleipnir_batch *batch)
     const uint8_t *start = binary->records.data;
     const uint8_t *end = start + binary->records.size;
     uint64_t until = binary->has_passed_from ? binary->source.stop : binary->from;
-    const uint8_t *at = replay_records(binary->replay, start, end, until, &binary->batch);
+    const uint8_t *at = binary->refers
+                            ? replay_references(binary->replay, start, end, &batch->count)
+                            : replay_records(binary->replay, start, end, until, &binary->batch);
     if (at == start) {
         at = replay_records(binary->replay, start, start + 1, UINT64_MAX, &binary->batch);
         deliver_part_of_block(binary, *(const ExitId *)start, batch);
-    } else if (binary->has_passed_from) {
+    } else if (binary->has_passed_from && !binary->refers) {
         deliver_accesses(binary, batch);
     }
     binary->records = (Bytes){at, end - at};
@@ -233,6 +239,7 @@ static int read_batch(Source *source, gleipnir_batch *batch, GError **error)
 {
     BinarySource *binary = (BinarySource *)source;
     while (!batch->count && !batch->event) {
+        batch->accesses = NULL;
         if (binary->has_stopped)
             return 0;
         int outcome = get_records(binary, error);

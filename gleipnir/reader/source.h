@@ -30,6 +30,9 @@ struct Source {
     uint64_t instructions; /* up to the end of the last batch */
     uint64_t stop;         /* see gleipnir_stop_at(); the reader sets it */
     Merging merging;       /* of a binary trace; to be set before the first read */
+    /* Likewise, or NULL. If the trace is read whole from here, batches of accesses may then come as
+     * a count alone, of references that were stored by these rules. No seek or stop may follow. */
+    const Referring *referring;
 
     /* As gleipnir_read() and gleipnir_seek(). A trace that was cut short fails once, at its end. */
     int (*read)(Source *source, gleipnir_batch *batch, GError **error);

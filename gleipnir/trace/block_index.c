@@ -12,12 +12,18 @@ enum {
     LINE_BITS = 6,
     LINES = 1 << LINE_BITS,
     RECENT_PAGES = 8192,
+    WORD_BYTES = 8,
+    PAGE_WORDS = (1 << FIRST_PAGE_BITS) / WORD_BYTES,
+    MAX_SMALL_BLOCK = 256,
 };
 
 typedef struct {
     uint16_t before[LINES]; /* how many blocks start in this line or an earlier one */
     uint32_t count;
     uint32_t capacity;
+    /* The words that lie in small blocks of the variable that came first. */
+    uint32_t first_variable;
+    uint64_t its_words[PAGE_WORDS / 64];
     HeapBlock blocks[];
 } Page;
 
@@ -89,8 +95,24 @@ static void count_from_line(Page *page, unsigned first_line, uint16_t change)
     page->count += (int16_t)change;
 }
 
+static void flip_words(Page *page, const HeapBlock *block)
+{
+    if (block->size > MAX_SMALL_BLOCK || block->variable != page->first_variable)
+        return;
+    uint64_t start = block->start % (1 << FIRST_PAGE_BITS);
+    uint64_t first = (start + WORD_BYTES - 1) / WORD_BYTES;
+    uint64_t end = MIN((start + block->size) / WORD_BYTES, PAGE_WORDS);
+    if (first >= end)
+        return;
+    uint64_t bits = (UINT64_C(1) << (end - first)) - 1;
+    page->its_words[first / 64] ^= bits << first % 64;
+    if ((end - 1) / 64 != first / 64)
+        page->its_words[first / 64 + 1] ^= bits >> (64 - first % 64);
+}
+
 static void remove_at(BlockIndex *index, unsigned level, Page *page, uint32_t position)
 {
+    flip_words(page, &page->blocks[position]);
     count_from_line(page, line_of(level, page->blocks[position].start), -1);
     if (position < page->count)
         memmove(&page->blocks[position], &page->blocks[position + 1],
@@ -137,6 +159,9 @@ void block_index_add(BlockIndex *index, const HeapBlock *block)
         memmove(&page->blocks[position + 1], &page->blocks[position],
                 (page->count - position) * sizeof(HeapBlock));
     page->blocks[position] = *block;
+    if (!page->count)
+        page->first_variable = block->variable;
+    flip_words(page, block);
     count_from_line(page, line_of(level, block->start), 1);
     index->counts[level]++;
 }
@@ -185,6 +210,13 @@ const HeapBlock *block_index_find(BlockIndex *index, uint64_t address, Extent *g
         if (index->counts[level])
             block = find_in_level(index, level, address, gap);
     return block;
+}
+
+bool block_index_surely_has(BlockIndex *index, uint64_t address, uint32_t variable)
+{
+    const Page *page = page_at(index, 0, address);
+    uint64_t word = address / WORD_BYTES % PAGE_WORDS;
+    return page && page->first_variable == variable && page->its_words[word / 64] >> word % 64 & 1;
 }
 
 size_t block_index_count(const BlockIndex *index)

@@ -22,7 +22,7 @@ typedef struct {
     uint64_t type;
     uint64_t address;
     uint64_t size;
-} Reference;
+} DinRecord;
 
 /* Most numbers other than addresses have one digit. */
 ALWAYS_INLINE bool take_short_hex(const char **at, uint64_t *value)
@@ -58,7 +58,7 @@ static const char *skip_comment(Parser *parser, const char *at)
     return at;
 }
 
-ALWAYS_INLINE const char *parse_reference(Parser *parser, const char *at, Reference *reference,
+ALWAYS_INLINE const char *parse_reference(Parser *parser, const char *at, DinRecord *reference,
                                           bool is_extended)
 {
     if (!take_type(&at, &reference->type, is_extended))
@@ -93,7 +93,7 @@ G_GNUC_NO_INLINE static uint32_t find_site(Parser *parser, DinType type, uint16_
 ALWAYS_INLINE const char *parse_record(Parser *parser, const char *line, gleipnir_access *access,
                                        bool is_extended)
 {
-    Reference reference;
+    DinRecord reference;
     const char *next = parse_reference(parser, line, &reference, is_extended);
     if (!next)
         return NULL;
@@ -134,7 +134,7 @@ static Pause read_extended(Parser *parser)
 /* Orders to the cache are no accesses, so they become events. */
 static LineKind classify(Parser *parser, Span line)
 {
-    Reference order;
+    DinRecord order;
     if (!parse_reference(parser, line.text, &order, parser->format == &extended_din_format) ||
         order.type < DIN_COPY_BACK)
         return bad_or_foreign(parser);
