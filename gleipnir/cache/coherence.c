@@ -113,17 +113,27 @@ static void take_away(Level *level, const Reference *write)
         level_remove(level, slot);
         Unit *unit = unit_of(level, line);
         Loss *loss = g_malloc0(sizeof *loss + level_words_per_line(level) * sizeof *loss->written);
-        *loss = (Loss){unit->losses, level, line, write->owner};
+        *loss = (Loss){unit->losses, level, line, write->owner, level->core};
         unit->losses = loss;
+        level->loss_count++;
     }
 }
 
-static void note_written(const Unit *unit, const Reference *write)
+/* With one size of line, all the unit's losses take the same bytes. */
+static void note_written(const Directory *directory, uint64_t number, const Unit *unit,
+                         const Reference *write)
 {
+    if (directory->lines_are_units && directory->geometry.line_size <= 64) {
+        Span span = sets_span(&directory->geometry, number, write->address, write->size);
+        uint64_t bytes = bit_span(span.first, span.last);
+        for (Loss *loss = unit->losses; loss; loss = loss->next)
+            *loss->written |= loss->core != write->core ? bytes : 0;
+        return;
+    }
     for (Loss *loss = unit->losses; loss; loss = loss->next) {
         const Sets *sets = &loss->level->sets;
         uint64_t start = loss->line * sets->line_size;
-        if (loss->level->core != write->core && start <= last_byte(write->address, write->size) &&
+        if (loss->core != write->core && start <= last_byte(write->address, write->size) &&
             write->address <= last_byte(start, sets->line_size)) {
             Span span = sets_span(sets, loss->line, write->address, write->size);
             bits_set(loss->written, span.first, span.last);
@@ -147,15 +157,15 @@ void coherence_write(Level *level, const Reference *write)
 
     uint64_t first = sets_line_of(&directory->geometry, write->address, false);
     if (!directory->lines_are_units && first > 0)
-        note_written(sparse_at(&directory->units, first - 1), write);
+        note_written(directory, first - 1, sparse_at(&directory->units, first - 1), write);
     FOR_EACH_LINE(number, &directory->geometry, write->address, write->size, false)
-        note_written(sparse_at(&directory->units, number), write);
+        note_written(directory, number, sparse_at(&directory->units, number), write);
 }
 
 static bool concerns_others(const Unit *unit, const Level *level)
 {
     for (const Loss *loss = unit->losses; loss; loss = loss->next)
-        if (loss->level->core != level->core)
+        if (loss->core != level->core)
             return true;
     return unit->holders & ~core_bit(level);
 }
@@ -185,10 +195,11 @@ static void share(Level *level, uint64_t address, uint32_t size)
 
 void coherence_fill(Level *level, uint64_t line)
 {
-    Loss **link = find_loss(level, line);
-    Loss *loss = *link;
-    if (loss) {
+    Loss **link = level->loss_count ? find_loss(level, line) : NULL;
+    if (link && *link) {
+        Loss *loss = *link;
         *link = loss->next;
+        level->loss_count--;
         g_free(loss);
     }
 

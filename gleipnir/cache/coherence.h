@@ -10,6 +10,7 @@ typedef struct Loss {
     const Level *level;
     uint64_t line;
     uint32_t writer;
+    unsigned core;
     uint64_t written[]; /* a bit for each byte that other cores have written since */
 } Loss;
 

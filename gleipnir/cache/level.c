@@ -37,7 +37,7 @@ void level_choose_path(Level *level)
     level->is_plain = sets_are_plain(&level->sets) && !config->writes_through &&
                       !config->skips_write_allocation && config->prefetch == PREFETCH_NONE &&
                       config->inclusion == INCLUSION_NEITHER && !is_exclusive(level->below[0]) &&
-                      !is_exclusive(level->below[1]) && !level->directory && !level->used;
+                      !is_exclusive(level->below[1]) && !level->used;
 }
 
 void level_clean(Level *level, size_t slot)

@@ -65,6 +65,7 @@ struct Level {
     Level *below[2];      /* for data and for code */
     GPtrArray *included;  /* the levels whose lines an inclusive one must hold */
     Directory *directory; /* while it is private to one of several cores */
+    size_t loss_count;    /* of its lines in the directory */
     uint64_t *used;       /* a bit for each byte of each slot, if watched */
     SparseArray strides;  /* by owner */
 

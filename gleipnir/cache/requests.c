@@ -11,7 +11,7 @@ static size_t store(Level *level, uint64_t line, const Request *request)
 {
     size_t slot = sets_find(&level->sets, line, false);
     if (slot == NO_SLOT)
-        return fill(level, line, request->owner, explain(level, line, request, false), false);
+        return fill(level, line, request->owner, explain(level, line, request), false);
     touch(level, slot, false);
     return slot;
 }
@@ -135,9 +135,9 @@ ALWAYS_INLINE void visit_line(Level *level, Visit *visit, uint64_t line, bool is
     bool is_dirty = visit->keeps_writes && (request->flags & REQUEST_WRITES);
     if (slot == NO_SLOT || (!is_plain && lacks_parts(sets, slot, sets_parts_of(sets, span)))) {
         Absence absence =
-            slot == NO_SLOT ? explain(level, line, request, is_plain) : explain_part(level, slot);
+            slot == NO_SLOT ? explain(level, line, request) : explain_part(level, slot);
         if (!visit->has_missed && !(request->flags & REQUEST_UNCOUNTED))
-            count_miss(level, request, absence, is_plain);
+            count_miss(level, request, absence);
         bool came_dirty = fetch_line(level, visit, line, is_plain);
         visit->has_missed = visit->is_first_use = true;
         if (!visit->allocates) {
@@ -156,7 +156,7 @@ ALWAYS_INLINE void visit_line(Level *level, Visit *visit, uint64_t line, bool is
         touch(level, slot, is_plain);
     }
     sets->lines[slot].is_dirty |= is_dirty;
-    level_open_shortcuts(level, slot, is_plain || (visit->keeps_writes && !level->directory));
+    level_open_shortcuts(level, slot, visit->keeps_writes && !level->directory);
     if (!is_plain)
         note_use(level, visit, slot, span);
 }
@@ -255,7 +255,7 @@ G_GNUC_NO_INLINE static void enter_any(Level *level, const Reference *reference,
     bool must_tell = level->directory && (request.flags & REQUEST_WRITES);
     if (must_tell)
         coherence_write(level, reference);
-    serve_any(level, &request);
+    level_serve(level, &request);
     if (must_tell)
         coherence_wrote(level, reference);
 }
@@ -263,7 +263,7 @@ G_GNUC_NO_INLINE static void enter_any(Level *level, const Reference *reference,
 void level_enter(Level *level, const Reference *reference, MissMask *misses)
 {
     Request request = request_for(level, reference, misses);
-    if (is_plain_for(level, &request))
+    if (is_plain_for(level, &request) && G_LIKELY(!level->directory))
         serve(level, &request, true);
     else
         enter_any(level, reference, misses);

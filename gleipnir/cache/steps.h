@@ -88,14 +88,14 @@ typedef struct {
     uint32_t writer;
 } Absence;
 
-ALWAYS_INLINE Absence explain(Level *level, uint64_t line, const Request *request, bool is_plain)
+ALWAYS_INLINE Absence explain(Level *level, uint64_t line, const Request *request)
 {
     Absence absence = {.cause = CAUSE_COUNT};
     if (level->shadow.holders) {
         absence.history = sparse_at(&level->shadow.histories, line);
         absence.cause = shadow_cause(&level->shadow, absence.history);
     }
-    const Loss *loss = !is_plain && level->directory ? coherence_loss(level, line) : NULL;
+    const Loss *loss = G_UNLIKELY(level->loss_count) ? coherence_loss(level, line) : NULL;
     if (loss) {
         Span span = sets_span(&level->sets, line, request->address, request->size);
         absence.cause = bits_any(loss->written, span.first, span.last) ? CAUSE_TRUE_SHARING
@@ -114,7 +114,7 @@ static inline Absence explain_part(const Level *level, size_t slot)
     return (Absence){.cause = cause};
 }
 
-ALWAYS_INLINE void count_miss(Level *level, const Request *request, Absence absence, bool is_plain)
+ALWAYS_INLINE void count_miss(Level *level, const Request *request, Absence absence)
 {
     Counts *counts = counts_of(level, request->owner);
     counts->misses++;
@@ -124,7 +124,7 @@ ALWAYS_INLINE void count_miss(Level *level, const Request *request, Absence abse
     counts->causes[absence.cause]++;
     if (level->watches_evictions && absence.cause == CAUSE_CONFLICT && absence.history)
         count_pair(level, PAIR_CONFLICT, request->owner, *absence.history->evictor);
-    if (!is_plain && absence.cause >= CAUSE_TRUE_SHARING)
+    if (G_UNLIKELY(absence.cause >= CAUSE_TRUE_SHARING))
         count_pair(level,
                    absence.cause == CAUSE_TRUE_SHARING ? PAIR_TRUE_SHARING : PAIR_FALSE_SHARING,
                    request->owner, absence.writer);
@@ -149,7 +149,7 @@ ALWAYS_INLINE size_t fill(Level *level, uint64_t line, uint32_t owner, Absence a
                           bool is_plain)
 {
     Sets *sets = &level->sets;
-    if (!is_plain && level->directory)
+    if (G_UNLIKELY(level->directory))
         coherence_fill(level, line);
     spare_a_tick(level);
     size_t slot = sets_choose(sets, line, is_plain);
