@@ -44,6 +44,8 @@ include gleipnir/analysis/local.mk
 include gleipnir/cache/local.mk
 libgleipnir_analysis_la_SOURCES = $(analysis_sources) $(cache_sources)
 libgleipnir_analysis_la_LIBADD = libgleipnir-reader.la -lm
+# Where its loop happens to start changes the time of a hit by half.
+gleipnir/cache/entrance.lo: private language_flags += -falign-loops=64
 
 # Everything, for test programs.
 check_LTLIBRARIES = libgleipnir-core.la
