@@ -1,5 +1,15 @@
 analysis_sources = \
 	gleipnir/analysis/advice.h \
+	gleipnir/analysis/advice/adviser.c \
+	gleipnir/analysis/advice/adviser.h \
+	gleipnir/analysis/advice/conflicts.c \
+	gleipnir/analysis/advice/evidence.c \
+	gleipnir/analysis/advice/evidence.h \
+	gleipnir/analysis/advice/loops.c \
+	gleipnir/analysis/advice/sharing.c \
+	gleipnir/analysis/advice/structs.c \
+	gleipnir/analysis/advice/walks.c \
+	gleipnir/analysis/advice/walks.h \
 	gleipnir/analysis/attribution.c \
 	gleipnir/analysis/attribution.h \
 	gleipnir/analysis/call_paths.c \
@@ -18,6 +28,8 @@ analysis_sources = \
 	gleipnir/analysis/owners.h \
 	gleipnir/analysis/packing.c \
 	gleipnir/analysis/packing.h \
+	gleipnir/analysis/relay.c \
+	gleipnir/analysis/relay.h \
 	gleipnir/analysis/reuse.c \
 	gleipnir/analysis/reuse.h \
 	gleipnir/analysis/reuse_curve.c \
@@ -38,4 +50,15 @@ analysis_sources = \
 	gleipnir/analysis/stream.c \
 	gleipnir/analysis/stream.h \
 	gleipnir/analysis/sums.c \
-	gleipnir/analysis/sums.h
+	gleipnir/analysis/sums.h \
+	gleipnir/analysis/what_if/change.c \
+	gleipnir/analysis/what_if/change.h \
+	gleipnir/analysis/what_if/holders.c \
+	gleipnir/analysis/what_if/holders.h \
+	gleipnir/analysis/what_if/layout.c \
+	gleipnir/analysis/what_if/layout.h \
+	gleipnir/analysis/what_if/layout_text.c \
+	gleipnir/analysis/what_if/remap.c \
+	gleipnir/analysis/what_if/remap.h \
+	gleipnir/analysis/what_if/rules.c \
+	gleipnir/analysis/what_if/rules.h

@@ -169,7 +169,7 @@ Schedule *schedule_new(const ScheduleOptions *options, Stage *next)
     unsigned cores = options->cores ? options->cores : MAX_CORES;
     Schedule *schedule = g_new(Schedule, 1);
     *schedule = (Schedule){
-        .stage = {.meet = meet, .take = take, .note = note, .finish = finish},
+        .stage = {.meet = next->meet ? meet : NULL, .take = take, .note = note, .finish = finish},
         .next = next,
         .cores = cores_new(cores, options->quantum, next),
         .core_limit = cores,

@@ -38,6 +38,7 @@ typedef struct {
     X(dump)                                                                                        \
     X(export)                                                                                      \
     X(sim)                                                                                         \
+    X(advise)                                                                                      \
     X(dinero)                                                                                      \
     X(reuse)
 

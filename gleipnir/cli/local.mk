@@ -3,6 +3,7 @@ bin_PROGRAMS = bin/gleipnir
 dist_man_MANS = gleipnir/cli/gleipnir.1
 bin_gleipnir_LDADD = libgleipnir-analysis.la $(JANSSON_LIBS)
 bin_gleipnir_SOURCES = \
+	gleipnir/cli/advise.c \
 	gleipnir/cli/block_paths.c \
 	gleipnir/cli/block_paths.h \
 	gleipnir/cli/cache_options.c \
@@ -53,6 +54,8 @@ bin_gleipnir_SOURCES = \
 	gleipnir/cli/sim/tables.h \
 	gleipnir/cli/spelling.c \
 	gleipnir/cli/spelling.h \
+	gleipnir/cli/spool.c \
+	gleipnir/cli/spool.h \
 	gleipnir/cli/study.c \
 	gleipnir/cli/study.h \
 	gleipnir/cli/table.c \

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "analysis/fanout.h"
+#include "analysis/what_if/remap.h"
 #include "cache/geometry.h"
 #include "cli/cache_options.h"
 #include "cli/destination.h"
@@ -34,6 +35,7 @@ static const Traits sharing_traits = {{BY_VARIABLE, BY_FIELD, BY_LINE}, 3};
 
 static struct {
     char *by, *show, *level, *sort, *limit, *callgrind;
+    char **what_if;
     gboolean causes, line_use;
 } given;
 
@@ -52,6 +54,8 @@ static const GOptionEntry options[] = {
      "misses, accesses, rate, name, or a cause [misses]", "KEY"},
     {"limit", 0, 0, G_OPTION_ARG_FILENAME, &given.limit,
      "Rows to list; 0 is all [a screenful; in CSV and JSON, all]", "N"},
+    {"what-if", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.what_if,
+     "Move data first, as in reorder:STRUCT=MEMBER,... or pad-rows:ARRAY=BYTES", "CHANGE"},
     {"callgrind", 0, 0, G_OPTION_ARG_FILENAME, &given.callgrind,
      "Also write a profile for KCachegrind", "FILE"},
     {0},
@@ -66,6 +70,7 @@ typedef struct {
     StreamOptions stream;
     ScheduleOptions schedule;
     GArray *configurations;
+    GPtrArray *changes; /* NULL without --what-if */
     bool has_several_traces;
     unsigned printed;
 } Sim;
@@ -115,6 +120,17 @@ static void check_configuration(Sim *sim, const HierarchyConfig *config)
     stream_suit(&sim->stream, config, sim->show != SHOW_SETS || !cache_holds(cache, true));
 }
 
+static void plan_changes(Sim *sim)
+{
+    g_autofree char *text = g_strjoinv(";", given.what_if);
+    g_autoptr(GError) error = NULL;
+    sim->changes = changes_parse(text, &error);
+    if (!sim->changes)
+        fail_usage("--what-if: %s", error->message);
+    sim->stream.details |= DETAIL_FIELD;
+    sim->stream.with_offsets = true;
+}
+
 static Sim plan(const Arguments *arguments)
 {
     Sim sim = {.format = table_format(),
@@ -138,7 +154,9 @@ static Sim plan(const Arguments *arguments)
         sim.stream.details |= trait_details(view->by.traits[n]);
     for (unsigned i = 0; i < sim.configurations->len; i++)
         check_configuration(&sim, &g_array_index(sim.configurations, HierarchyConfig, i));
-    if (sim.show != SHOW_SETS)
+    if (given.what_if)
+        plan_changes(&sim);
+    else if (sim.show != SHOW_SETS)
         stream_spare_data(&sim.stream, sim.configurations, sim.watches);
     if (given.callgrind) {
         if (sim.configurations->len > 1 || sim.has_several_traces)
@@ -237,47 +255,82 @@ static void print_for_programs(const Sim *sim, const View *view, const Trace *tr
     table_print_facts(TABLE_JSON, result, !sim->printed);
 }
 
-static bool print_results(Sim *sim, const Trace *trace, const Owners *owners, const Fanout *all,
+/* What one configuration needs. All but the simulation may be NULL. */
+typedef struct {
+    Simulation *simulation;
+    Sets *sets;
+    Remap *remap;
+    Simulation *unchanged;
+} Model;
+
+static Model model_new(const Sim *sim, const HierarchyConfig *config, Fanout *all)
+{
+    Model model = {0};
+    if (sim->show == SHOW_SETS)
+        model.sets = sets_new(config, chosen_cache(config), sim->view.by.traits[0]);
+    model.simulation = simulation_new(config, sim->watches, model.sets ? &model.sets->stage : NULL);
+    if (sim->changes)
+        model.remap = remap_new(sim->changes, config->caches[first_data_cache(config)].line,
+                                &model.simulation->stage);
+    fanout_add(all, model.remap ? remap_stage(model.remap) : &model.simulation->stage);
+    if (sim->changes && sim->format != TABLE_CSV) {
+        model.unchanged = simulation_new(config, 0, NULL);
+        fanout_add(all, &model.unchanged->stage);
+    }
+    return model;
+}
+
+static void model_clear(void *data)
+{
+    Model *model = data;
+    simulation_free(model->simulation);
+    g_clear_pointer(&model->sets, sets_free);
+    g_clear_pointer(&model->remap, remap_free);
+    g_clear_pointer(&model->unchanged, simulation_free);
+}
+
+static bool print_results(Sim *sim, const Trace *trace, const Owners *owners, const GArray *models,
                           const Schedule *schedule)
 {
+    const Model *model = (const Model *)models->data;
+    g_autoptr(GError) error = NULL;
     trace_say_what_it_lacks(trace, owners, sim->stream.details);
-    for (unsigned i = 0; i < all->stages->len; i++, sim->printed++) {
+    if (!schedule_check(schedule, &error) || (model->remap && !remap_check(model->remap, &error))) {
+        say("%s: %s", trace->name, error->message);
+        return false;
+    }
+    for (unsigned i = 0; i < models->len; i++, sim->printed++) {
         View view = sim->view;
-        view.simulation = all->stages->pdata[i];
+        view.simulation = model[i].simulation;
+        view.unchanged = model[i].unchanged;
         view.owners = owners;
         view.cache = chosen_cache(&view.simulation->config);
         view.has_several_cores = schedule_cores(schedule) > 1;
         (view.is_for_people ? print_for_people : print_for_programs)(sim, &view, trace, schedule);
     }
-    return !given.callgrind || callgrind_write(given.callgrind, all->stages->pdata[0], owners);
+    return !given.callgrind || callgrind_write(given.callgrind, model->simulation, owners);
 }
 
 static bool simulate(Trace *trace, void *data)
 {
     Sim *sim = data;
+    if (sim->changes && !reader_source(trace->reader)->has_typed_variables) {
+        say("%s: --what-if needs the types and offsets of a trace from 'gleipnir record'",
+            trace->name);
+        return false;
+    }
+    g_autoptr(GArray) models = g_array_new(FALSE, FALSE, sizeof(Model));
+    g_array_set_clear_func(models, model_clear);
     g_autoptr(Fanout) all = fanout_new();
     for (unsigned i = 0; i < sim->configurations->len; i++) {
-        const HierarchyConfig *config = &g_array_index(sim->configurations, HierarchyConfig, i);
-        Stage *sets = sim->show == SHOW_SETS
-                          ? &sets_new(config, chosen_cache(config), sim->view.by.traits[0])->stage
-                          : NULL;
-        fanout_add(all, &simulation_new(config, sim->watches, sets)->stage);
+        Model model = model_new(sim, &g_array_index(sim->configurations, HierarchyConfig, i), all);
+        g_array_append_val(models, model);
     }
+    fanout_spread(all);
     Schedule *schedule = schedule_new(&sim->schedule, &all->stage);
     g_autoptr(Stream) stream = trace_stream(trace, &sim->stream, schedule_stage(schedule));
-
-    g_autoptr(GError) error = NULL;
-    bool is_done = schedule_check(schedule, &error) &&
-                   print_results(sim, trace, stream_owners(stream), all, schedule);
-    if (error)
-        say("%s: %s", trace->name, error->message);
+    bool is_done = print_results(sim, trace, stream_owners(stream), models, schedule);
     schedule_free(schedule);
-    for (unsigned i = 0; i < all->stages->len; i++) {
-        Simulation *simulation = all->stages->pdata[i];
-        if (simulation->observer)
-            sets_free((Sets *)simulation->observer);
-        simulation_free(simulation);
-    }
     return is_done;
 }
 
@@ -286,6 +339,7 @@ static int run_sim(const Arguments *arguments)
     Sim sim = plan(arguments);
     int status = traces_visit(arguments, stream_reader_flags(&sim.stream), simulate, &sim);
     g_array_unref(sim.configurations);
+    g_clear_pointer(&sim.changes, g_ptr_array_unref);
     return status;
 }
 

@@ -1,5 +1,6 @@
 #include "cli/study.h"
 
+#include "analysis/advice/adviser.h"
 #include "analysis/fanout.h"
 #include "cli/cache_options.h"
 #include "cli/schedule_options.h"
@@ -15,7 +16,8 @@ StudyPlan study_plan(void)
 
 unsigned study_flags(void)
 {
-    return stream_reader_flags(&(StreamOptions){.fetch_bytes = FETCH_EACH_INSTRUCTION});
+    return TRACE_TWICE |
+           stream_reader_flags(&(StreamOptions){.fetch_bytes = FETCH_EACH_INSTRUCTION});
 }
 
 /* Frees the schedule. */
@@ -28,16 +30,45 @@ static bool end_schedule(Schedule *schedule, const Trace *trace)
     return !error;
 }
 
+static bool try_proposals(Study *study, Adviser *adviser, const Trace *trace, const StudyPlan *plan)
+{
+    StreamOptions options;
+    Stage *trials = adviser_trials(adviser, &options);
+    if (!trials) {
+        study->advice = adviser_conclude(adviser, study->owners);
+        return true;
+    }
+    Trace again = trace_again(trace, stream_reader_flags(&options));
+    if (!again.reader)
+        return false;
+    Schedule *schedule = schedule_new(&plan->schedule, trials);
+    Stream *stream = trace_stream(&again, &options, schedule_stage(schedule));
+    study->advice = adviser_conclude(adviser, stream_owners(stream));
+    stream_free(stream);
+    gleipnir_close(again.reader);
+    return end_schedule(schedule, trace);
+}
+
+static const char *why_no_advice(const Owners *owners)
+{
+    if (!owners->count)
+        return "There is no advice, since the trace holds no accesses.";
+    if (!owners->source->has_typed_variables)
+        return "There is no advice, since only a trace from 'gleipnir record' has the types and "
+               "offsets that it needs.";
+    return "Nothing is worth changing: no change of layout that was tried saves both 3% of the "
+           "wait for memory and 1% of the run.";
+}
+
 Study *study_new(Trace *trace, const StudyPlan *plan)
 {
     g_autoptr(Study) study = g_new0(Study, 1);
-    study->advice = g_ptr_array_new();
-    study->no_advice = "Nothing is worth changing.";
-    study->simulation = simulation_new(
-        &plan->config, WATCH_CAUSES | WATCH_EVICTIONS | WATCH_LINE_USE, plan->observer);
+    study->simulation = simulation_new(&plan->config, ADVICE_WATCHES, plan->observer);
     Schedule *schedule = schedule_new(&plan->schedule, &study->simulation->stage);
+    g_autoptr(Walks) walks = walks_new();
     g_autoptr(Fanout) first = fanout_new();
     fanout_add(first, schedule_stage(schedule));
+    fanout_add(first, walks_stage(walks));
     if (plan->beside)
         fanout_add(first, plan->beside);
     StreamOptions options = {.details = DETAIL_FIELD | plan->details, .with_offsets = true};
@@ -46,12 +77,20 @@ Study *study_new(Trace *trace, const StudyPlan *plan)
     study->owners = stream_owners(study->stream);
     study->threads = schedule_threads(schedule);
     study->cores = schedule_cores(schedule);
-    return end_schedule(schedule, trace) ? g_steal_pointer(&study) : NULL;
+    study->no_advice = why_no_advice(study->owners);
+    if (!end_schedule(schedule, trace))
+        return NULL;
+    if (!study->owners->source->has_typed_variables) {
+        study->advice = g_ptr_array_new();
+        return g_steal_pointer(&study);
+    }
+    g_autoptr(Adviser) adviser = adviser_new(study->simulation, study->owners, walks);
+    return try_proposals(study, adviser, trace, plan) ? g_steal_pointer(&study) : NULL;
 }
 
 void study_free(Study *study)
 {
-    g_ptr_array_unref(study->advice);
+    g_clear_pointer(&study->advice, g_ptr_array_unref);
     simulation_free(study->simulation);
     stream_free(study->stream);
     g_free(study);

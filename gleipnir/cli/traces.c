@@ -1,10 +1,12 @@
 #include "cli/traces.h"
 
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "cli/launch.h"
 #include "cli/progress.h"
 #include "cli/spelling.h"
+#include "cli/spool.h"
 
 enum {
     READS_PER_PROGRESS = 1024
@@ -20,7 +22,8 @@ typedef struct {
 
 void trace_report_damage(Trace *trace)
 {
-    say("%s", gleipnir_error(trace->reader));
+    if (!trace->is_read_again)
+        say("%s", gleipnir_error(trace->reader));
     trace->is_damaged = true;
 }
 
@@ -75,15 +78,44 @@ void trace_say_what_it_lacks(const Trace *trace, const Owners *owners, unsigned 
     }
 }
 
-static void visit_trace(Tour *tour, const char *path, const char *name)
+Trace trace_again(const Trace *trace, unsigned flags)
 {
-    Trace trace = {.reader = gleipnir_open(path, tour->flags), .name = name};
+    Trace again = {
+        .reader = gleipnir_open(trace->path, flags), .name = trace->name, .path = trace->path};
+    if (!reader_source(again.reader)) {
+        trace_report_damage(&again);
+        g_clear_pointer(&again.reader, gleipnir_close);
+    }
+    again.is_read_again = true;
+    return again;
+}
+
+static void visit_file(Tour *tour, const char *path, const char *name)
+{
+    Trace trace = {
+        .reader = gleipnir_open(path, tour->flags & ~TRACE_TWICE), .name = name, .path = path};
     if (gleipnir_error(trace.reader))
         trace_report_damage(&trace);
     if (reader_source(trace.reader))
         tour->has_given_up = !tour->visit(&trace, tour->data);
     tour->has_failed |= trace.is_damaged || tour->has_given_up;
     gleipnir_close(trace.reader);
+}
+
+static void visit_trace(Tour *tour, const char *path, const char *name)
+{
+    if (!(tour->flags & TRACE_TWICE) || !is_stream(path)) {
+        visit_file(tour, path, name);
+        return;
+    }
+    int copy = spool(path, name);
+    if (copy < 0) {
+        tour->has_failed = tour->has_given_up = true;
+        return;
+    }
+    g_autofree char *copy_path = g_strdup_printf("/proc/self/fd/%d", copy);
+    visit_file(tour, copy_path, name);
+    close(copy);
 }
 
 static void visit_run(Tour *tour, const Arguments *arguments)

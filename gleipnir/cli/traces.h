@@ -14,15 +14,27 @@
 typedef struct {
     gleipnir_reader *reader;
     const char *name;
+    const char *path;
     bool is_damaged;
+    bool is_read_again; /* so its damage is no news */
     unsigned reads;
 } Trace;
 
 /* Returns false on a failure that leaves no point in going on. */
 typedef bool (*TraceVisitor)(Trace *trace, void *data);
 
+/* Beside those of gleipnir_open(): what comes through a pipe is first kept in a temporary file, so
+ * that trace_again() works. */
+enum {
+    TRACE_TWICE = 0x10000
+};
+
 /* Opens each with these flags of gleipnir_open(). Returns the exit status. */
 int traces_visit(const Arguments *arguments, unsigned flags, TraceVisitor visit, void *data);
+
+/* The same trace from its start. The caller closes its reader. On failure, says why and gives none.
+ */
+Trace trace_again(const Trace *trace, unsigned flags);
 
 /* Returns false at the end. Reports damage and goes on past it, and shows progress. */
 bool trace_read(Trace *trace, gleipnir_batch *batch);

@@ -88,6 +88,18 @@ static json_t *spell_size(const CacheConfig *cache)
     return json_sprintf("%" PRIu64 " %s", size, units[unit]);
 }
 
+static void set_change(const View *view, json_t *row, unsigned cache, uint64_t misses)
+{
+    if (!view->unchanged)
+        return;
+    uint64_t before = sum_total(view->unchanged, view->owners, cache).all.misses;
+    set_count(row, "misses_before", before);
+    if (view->is_for_people)
+        json_object_set_new(row, "change %",
+                            before ? json_real(100.0 * (double)misses / (double)before - 100)
+                                   : json_null());
+}
+
 json_t *levels_table(const View *view)
 {
     const HierarchyConfig *config = &view->simulation->config;
@@ -101,12 +113,14 @@ json_t *levels_table(const View *view)
             g_autofree char *geometry = geometry_spell(cache);
             set_text(row, "geometry", geometry);
             set_sum(view, row, cache, &sum);
+            set_change(view, row, i, sum.all.misses);
             continue;
         }
         json_object_set_new(row, "size", spell_size(cache));
         set_count(row, "ways", cache->ways);
         set_count(row, "accesses", sum.all.accesses);
         set_count(row, "misses", sum.all.misses);
+        set_change(view, row, i, sum.all.misses);
         set_ratio(row, "miss %", 100 * sum.all.misses, sum.all.accesses);
         set_causes(view, row, cache, &sum.all);
     }

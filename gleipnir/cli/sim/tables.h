@@ -17,6 +17,7 @@ typedef enum {
 
 typedef struct {
     const Simulation *simulation;
+    const Simulation *unchanged; /* with --what-if */
     const Owners *owners;
     bool is_for_people;
     bool has_several_cores;
