@@ -18,7 +18,7 @@ AM_LDFLAGS = -Wl,--as-needed
 check_PROGRAMS =
 CLEANFILES =
 EXTRA_DIST = NEWS.md README.md docs examples make/in-tree.mk quickstart.sh scripts \
-	tests/cache tests/cli tests/install.bats tests/selection
+	tests/cache tests/cli tests/install.bats tests/report tests/selection
 
 include_HEADERS = include/gleipnir.f90 include/gleipnir.h include/gleipnir_reader.h
 
@@ -60,6 +60,7 @@ pkglibexec_PROGRAMS = libexec/gleipnir/gleipnir-recorder
 libexec_gleipnir_gleipnir_recorder_SOURCES = $(recorder_sources)
 libexec_gleipnir_gleipnir_recorder_LDADD = libgleipnir-debuginfo.la libgleipnir-trace.la
 
+include gleipnir/report/local.mk
 include gleipnir/cli/local.mk
 
 include gleipnir/tool/local.mk

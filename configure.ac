@@ -42,6 +42,7 @@ PKG_CHECK_MODULES([DEFLATE], [libdeflate], [],
 PKG_CHECK_MODULES([ARCHIVE], [libarchive zlib], [],
   [GLEIPNIR_MISSING([libarchive and zlib], [libarchive-dev zlib1g-dev])])
 PKG_CHECK_MODULES([JANSSON], [jansson], [], [GLEIPNIR_MISSING([Jansson], [libjansson-dev])])
+GLEIPNIR_FIND_D3
 GLEIPNIR_STOP_IF_MISSING
 
 GLEIPNIR_CHECK_VALGRIND_INTERNALS

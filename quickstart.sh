@@ -7,11 +7,12 @@ cd "$(dirname "$0")"
 readonly build_packages=(
     autoconf automake gcc libc6-dev libtool make pkgconf valgrind
     libarchive-dev libdeflate-dev libdwarf-dev libelf-dev libglib2.0-dev libiberty-dev
-    libjansson-dev libzstd-dev libzydis-dev zlib1g-dev
+    libjansson-dev libzstd-dev libzydis-dev node-d3 zlib1g-dev
 )
 readonly check_packages=(
     bats clang dwz g++ gfortran git gzip libcmocka-dev libjemalloc-dev lld mold python3 sqlite3
     xz-utils zstd clang-format clang-tidy flake8 mypy shellcheck
+    chromium chromium-driver eslint node-typescript python3-selenium
 )
 
 step() {

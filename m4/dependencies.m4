@@ -29,3 +29,19 @@ AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <$6>]], [[return !$7;]])],
 CPPFLAGS=$gleipnir_cppflags
 LIBS=$gleipnir_libs
 ])
+
+dnl The report's chart library: a release's own copy, or else the system's.
+AC_DEFUN([GLEIPNIR_FIND_D3], [
+AC_ARG_VAR([D3_SCRIPT], [d3.min.js of D3 5, which is built into the report])
+AC_ARG_VAR([D3_LICENCE], [the file with its licence])
+AS_IF([test -f "$srcdir/gleipnir/report/d3/d3.min.js"],
+    [: "${D3_SCRIPT:=$srcdir/gleipnir/report/d3/d3.min.js}"
+     : "${D3_LICENCE:=$srcdir/gleipnir/report/d3/copyright}"],
+    [: "${D3_SCRIPT:=/usr/share/nodejs/d3/dist/d3.min.js}"
+     : "${D3_LICENCE:=/usr/share/doc/node-d3/copyright}"])
+AC_MSG_CHECKING([for D3])
+AS_IF([test -f "$D3_SCRIPT" && test -f "$D3_LICENCE"],
+    [AC_MSG_RESULT([$D3_SCRIPT])],
+    [AC_MSG_RESULT([no])
+     GLEIPNIR_MISSING([D3 5 with its licence], [node-d3])])
+])

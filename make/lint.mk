@@ -19,11 +19,11 @@ tidy_flags = $(DEFS) $(AM_CPPFLAGS) $(CMOCKA_CFLAGS) $(CPPFLAGS) $(language_flag
 tidy/gleipnir/tool/%: tidy_flags = $(tool_flags)
 tidy/%.cc tidy/%.cpp: tidy_flags = $(project_cppflags) -std=gnu++17 -Wall -Wextra
 
-.PHONY: lint lint-format lint-python lint-shell
+.PHONY: lint lint-format lint-page lint-python lint-shell
 
 lint:
 	@$(MAKE) --no-print-directory --keep-going --output-sync $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) \
-		lint-python lint-shell lint-format $(lint_units:%=tidy/%)
+		lint-python lint-page lint-shell lint-format $(lint_units:%=tidy/%)
 
 lint-format:
 	@echo '  FORMAT'
@@ -33,6 +33,11 @@ lint-shell:
 	@echo '  SHELL'
 	@cd $(srcdir) && shellcheck --external-sources --source-path=SCRIPTDIR $(lint_shell) \
 		$(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/.ci/run))
+
+# A Node.js from outside Debian does not look in Debian's folder of modules.
+lint-page:
+	@echo '  PAGE'
+	@cd $(page_folder) && NODE_PATH=/usr/share/nodejs eslint . && tsc
 
 lint-python:
 	@echo '  PYTHON'

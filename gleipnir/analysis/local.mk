@@ -38,6 +38,8 @@ analysis_sources = \
 	gleipnir/analysis/reuse_holes.h \
 	gleipnir/analysis/reuse_stack.c \
 	gleipnir/analysis/reuse_stack.h \
+	gleipnir/analysis/samples.c \
+	gleipnir/analysis/samples.h \
 	gleipnir/analysis/schedule.c \
 	gleipnir/analysis/schedule.h \
 	gleipnir/analysis/sets.c \
@@ -51,6 +53,8 @@ analysis_sources = \
 	gleipnir/analysis/stream.h \
 	gleipnir/analysis/sums.c \
 	gleipnir/analysis/sums.h \
+	gleipnir/analysis/timeline.c \
+	gleipnir/analysis/timeline.h \
 	gleipnir/analysis/what_if/change.c \
 	gleipnir/analysis/what_if/change.h \
 	gleipnir/analysis/what_if/holders.c \

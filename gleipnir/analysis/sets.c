@@ -13,7 +13,7 @@ static void meet(Stage *stage, const Owners *owners)
         void **counts = &sets->by_group->pdata[group];
         bool is_held = cache_holds(&sets->cache, owners->rows[owner].kind == REFERENCE_FETCH);
         if (is_held && !*counts)
-            *counts = g_new0(SetCounts, cache_sets(&sets->cache));
+            *counts = g_new0(SetCounts, sets_columns(sets));
         g_ptr_array_add(sets->by_owner, is_held ? *counts : NULL);
     }
 }
@@ -30,8 +30,9 @@ G_ALWAYS_INLINE static inline void count_run(const Sets *sets, const Run *run, b
         SetCounts *counts = by_owner[reference->owner];
         if (!counts || (run->misses[i] & above) != above)
             continue;
-        counts += is_binary ? reference->address >> shift & (count - 1)
-                            : reference->address / line % count;
+        uint64_t set = is_binary ? reference->address >> shift & (count - 1)
+                                 : reference->address / line % count;
+        counts += set >> sets->fold;
         counts->accesses += above ? 1 : reference->count;
         counts->misses += run->misses[i] >> sets->index & 1;
     }

@@ -40,7 +40,8 @@ typedef struct {
     X(sim)                                                                                         \
     X(advise)                                                                                      \
     X(dinero)                                                                                      \
-    X(reuse)
+    X(reuse)                                                                                       \
+    X(report)
 
 #define X(name) extern const Command name##_command;
 FOR_EACH_COMMAND(X)

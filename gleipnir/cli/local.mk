@@ -1,7 +1,7 @@
 # In bin/, so that it finds ../libexec/gleipnir in the build folder as it does when installed.
 bin_PROGRAMS = bin/gleipnir
 dist_man_MANS = gleipnir/cli/gleipnir.1
-bin_gleipnir_LDADD = libgleipnir-analysis.la $(JANSSON_LIBS)
+bin_gleipnir_LDADD = libgleipnir-report.la libgleipnir-analysis.la $(JANSSON_LIBS)
 bin_gleipnir_SOURCES = \
 	gleipnir/cli/advise.c \
 	gleipnir/cli/block_paths.c \
@@ -41,6 +41,7 @@ bin_gleipnir_SOURCES = \
 	gleipnir/cli/progress.c \
 	gleipnir/cli/progress.h \
 	gleipnir/cli/record.c \
+	gleipnir/cli/report.c \
 	gleipnir/cli/reuse.c \
 	gleipnir/cli/reuse_tables.c \
 	gleipnir/cli/reuse_tables.h \

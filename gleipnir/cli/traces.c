@@ -51,7 +51,7 @@ Stream *trace_stream(Trace *trace, const StreamOptions *options, Stage *stage)
     return stream;
 }
 
-void trace_say_what_it_lacks(const Trace *trace, const Owners *owners, unsigned details)
+char *trace_spell_what_it_lacks(const Trace *trace, const Owners *owners, unsigned details)
 {
     const Source *source = owners->source;
     bool has_names = false;
@@ -62,20 +62,27 @@ void trace_say_what_it_lacks(const Trace *trace, const Owners *owners, unsigned 
         has_lines |= code->source.line &&
                      owners->tables->functions.rows[code->function].object == source->facts.program;
     }
-    if (!owners->count) {
-        say("%s holds no accesses", trace->name);
-    } else if (source->has_typed_variables) {
-        if (!has_lines || !has_names)
-            say("%s has no %s; build the program with -g, and record it with --read-debug=yes",
-                trace->name,
-                has_names ? "source lines, locals or fields of the program's own" : "names");
-    } else {
-        say("%s is a %s trace: it has no %s%s%ssource lines. A trace from 'gleipnir record' has "
+    if (!owners->count)
+        return g_strdup_printf("%s holds no accesses", trace->name);
+    if (!source->has_typed_variables)
+        return g_strdup_printf(
+            "%s is a %s trace: it has no %s%s%ssource lines. A trace from 'gleipnir record' has "
             "them",
             trace->name, source->facts.format, has_names ? "" : "names, ",
             source->facts.has_instructions ? "" : "instructions, ",
             details & DETAIL_PATH ? "calls, types or " : "types or ");
-    }
+    if (has_lines && has_names)
+        return NULL;
+    return g_strdup_printf(
+        "%s has no %s; build the program with -g, and record it with --read-debug=yes", trace->name,
+        has_names ? "source lines, locals or fields of the program's own" : "names");
+}
+
+void trace_say_what_it_lacks(const Trace *trace, const Owners *owners, unsigned details)
+{
+    g_autofree char *lack = trace_spell_what_it_lacks(trace, owners, details);
+    if (lack)
+        say("%s", lack);
 }
 
 Trace trace_again(const Trace *trace, unsigned flags)

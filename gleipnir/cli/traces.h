@@ -46,6 +46,9 @@ Stream *trace_stream(Trace *trace, const StreamOptions *options, Stage *stage);
 /* Says what an analysis that asked for these details had to do without. */
 void trace_say_what_it_lacks(const Trace *trace, const Owners *owners, unsigned details);
 
+/* The same as text, or NULL if it lacks nothing. The caller frees it. */
+char *trace_spell_what_it_lacks(const Trace *trace, const Owners *owners, unsigned details);
+
 /* Says why the reader's last call failed. */
 void trace_report_damage(Trace *trace);
 

@@ -1,0 +1,47 @@
+#include "analysis/samples.h"
+
+void samples_init(Samples *samples, size_t capacity)
+{
+    *samples = (Samples){.rows = g_new(Sample, capacity),
+                         .capacity = capacity,
+                         .weight = 1,
+                         .random = g_rand_new_with_seed(1)};
+}
+
+void samples_deinit(Samples *samples)
+{
+    g_free(samples->rows);
+    g_rand_free(samples->random);
+}
+
+static void keep_half(Samples *samples)
+{
+    uint32_t coins = 0;
+    samples->count /= 2;
+    samples->weight *= 2;
+    for (size_t i = 0; i < samples->count; i++) {
+        coins = i % 32 ? coins >> 1 : g_rand_int(samples->random);
+        samples->rows[i] = samples->rows[2 * i + (coins & 1)];
+    }
+}
+
+/* Gaps are random, since a fixed one would fall in step with a loop. */
+static uint64_t next_gap(Samples *samples)
+{
+    if (samples->weight == 1)
+        return 1;
+    return 1 + ((2 * samples->weight - 1) * g_rand_int(samples->random) >> 32);
+}
+
+void samples_offer(Samples *samples, const Run *run, uint64_t time, const Pick *picks, size_t count)
+{
+    uint64_t at = samples->skip;
+    for (; at < count; at += next_gap(samples)) {
+        if (samples->count == samples->capacity)
+            keep_half(samples);
+        const Reference *reference = &run->references[picks[at].index];
+        samples->rows[samples->count++] = (Sample){time + picks[at].time, reference->address,
+                                                   run->offsets[picks[at].index], reference->owner};
+    }
+    samples->skip = at - count;
+}

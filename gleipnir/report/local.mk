@@ -1,0 +1,44 @@
+noinst_LTLIBRARIES += libgleipnir-report.la
+libgleipnir_report_la_LIBADD = $(JANSSON_LIBS)
+libgleipnir_report_la_SOURCES = \
+	gleipnir/report/contention.c \
+	gleipnir/report/figures.c \
+	gleipnir/report/figures.h \
+	gleipnir/report/heat.c \
+	gleipnir/report/history.c \
+	gleipnir/report/layouts.c \
+	gleipnir/report/observers.c \
+	gleipnir/report/observers.h \
+	gleipnir/report/report.c \
+	gleipnir/report/report.h \
+	gleipnir/report/sections.h \
+	gleipnir/report/sources.c \
+	gleipnir/report/totals.c
+
+page_folder = $(srcdir)/gleipnir/report/page
+# What the sections share, then the sections in the order of the page, then the start.
+page_scripts = $(patsubst %,$(page_folder)/%.js, \
+	model widgets charts heatmap \
+	overview table timeline addresses arrays layouts sets evictions curves sources \
+	main)
+EXTRA_DIST += gleipnir/report/page
+CLEANFILES += gleipnir/report/page.html
+
+gleipnir/report/report.lo: gleipnir/report/page.html
+gleipnir/report/page.html: $(page_folder)/frame.html $(page_folder)/style.css $(page_scripts) \
+		$(D3_SCRIPT) $(D3_LICENCE) Makefile
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && while IFS= read -r line; do \
+		case $$line in \
+		@STYLE@) cat $(page_folder)/style.css ;; \
+		@LICENCE@) sed 's/&/\&amp;/g; s/</\&lt;/g' $(D3_LICENCE) ;; \
+		@LIBRARY@) sed '/^\/\/. sourceMappingURL/d' $(D3_SCRIPT) ;; \
+		@SCRIPTS@) cat $(page_scripts) ;; \
+		*) printf '%s\n' "$$line" ;; \
+		esac || exit; \
+	done <$< >$@.part && mv $@.part $@
+
+# A release carries the chart library, where configure looks first.
+dist-hook:
+	$(MKDIR_P) $(distdir)/gleipnir/report/d3
+	cp $(D3_SCRIPT) $(distdir)/gleipnir/report/d3/d3.min.js
+	cp $(D3_LICENCE) $(distdir)/gleipnir/report/d3/copyright
