@@ -25,7 +25,7 @@ static void print_wrapped(const char *start, const char *text)
     size_t column = printf("%s", start);
     for (char **word = words; *word; word++) {
         if (word > words && column + 1 + strlen(*word) > PAGE_WIDTH)
-            column = printf("\n" INDENT) - 1;
+            column = printf("\n%s", *start ? INDENT : "") - 1;
         else if (word > words)
             column += printf(" ");
         column += printf("%s", *word);

@@ -20,7 +20,7 @@ void reader_init(Reader *reader, const ElfFile *debug_file)
     reader->classes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     reader->locals = g_hash_table_new(NULL, NULL);
     reader->layouts = g_hash_table_new(NULL, NULL);
-    reader->owned_layouts = g_ptr_array_new_with_free_func((GDestroyNotify)layout_free);
+    reader->owned_layouts = g_ptr_array_new_with_free_func((GDestroyNotify)pointee_layout_free);
     reader->pointer_uses = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     reader->pointer_names = g_string_chunk_new(4096);
     reader->unit_map = unit_map_new(reader);

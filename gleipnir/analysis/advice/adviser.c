@@ -137,12 +137,13 @@ static void judge(const Adviser *adviser, const Trial *trial, const Owners *owne
     advice->saved_share = is_worth_it ? saved / evidence->total_cost : 0;
 }
 
-static int labour_of(const Advice *advice)
+/* 0 unless it rearranges a struct. */
+static size_t labour_of(const Advice *advice)
 {
-    static const char *const kinds[] = {"loop", "soa", "split", "reorder"};
-    int labour = 0;
-    for (int i = 0; i < (int)G_N_ELEMENTS(kinds); i++)
-        labour += strcmp(advice->kind, kinds[i]) == 0 ? (int)G_N_ELEMENTS(kinds) - i : 0;
+    static const char *const kinds[] = {"", "reorder", "split", "soa"};
+    size_t labour = G_N_ELEMENTS(kinds) - 1;
+    while (labour && strcmp(advice->kind, kinds[labour]) != 0)
+        labour--;
     return labour;
 }
 
@@ -157,7 +158,8 @@ static bool is_outdone(const GArray *trials, const Advice *advice)
 {
     for (unsigned i = 0; i < trials->len; i++) {
         const Advice *rival = g_array_index(trials, Trial, i).advice;
-        double needed = labour_of(advice) > labour_of(rival) ? WORTH_THE_TROUBLE : WORTH_A_MENTION;
+        bool is_harder = labour_of(rival) && labour_of(advice) > labour_of(rival);
+        double needed = is_harder ? WORTH_THE_TROUBLE : WORTH_A_MENTION;
         if (are_rivals(advice, rival) && advice->saved_share < rival->saved_share * needed)
             return true;
     }

@@ -93,7 +93,7 @@ Layout *layout_of(Reader *reader, DieRef type)
     return layout;
 }
 
-void layout_free(Layout *layout)
+void pointee_layout_free(Layout *layout)
 {
     g_clear_pointer(&layout->fields, g_array_unref);
     g_free(layout);

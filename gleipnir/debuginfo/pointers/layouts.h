@@ -43,7 +43,7 @@ struct Layout {
 
 /* Never NULL; lasts as long as the reader. */
 Layout *layout_of(Reader *reader, DieRef type);
-void layout_free(Layout *layout);
+void pointee_layout_free(Layout *layout);
 
 /* The type of a variable, or the result of a function. */
 Layout *layout_of_entry(Reader *reader, const Die *die);
