@@ -47,12 +47,12 @@ typedef struct {
     };
     uint16_t word;
     int8_t word_mask;
-    uint8_t action;
-    bool keeps_typing; /* for any other block of the same variable */
+    uint8_t action : 7;
+    bool keeps_typing : 1; /* for any other block of the same variable */
 
     /* For names/referrer.c. */
+    uint16_t set_mask; /* of an address */
     uint8_t lane;
-    uint8_t set_mask;
     uint8_t fit; /* at how many of a line's first bytes it may start and be a repeat */
     ReferenceTail tail;
 } Site;

@@ -2,6 +2,8 @@
  * changes that table, a block that has run needs no look at its fetches either. */
 #include "names/referrer.h"
 
+#define RARELY(condition) __builtin_expect_with_probability(condition, 1, 0.001)
+
 /* The switches of the loop's template. */
 enum {
     WITH_DETAIL = 1,
@@ -15,7 +17,8 @@ enum {
     LANE_FETCH,
     LANE_UNUSED,
     LANE_COUNT,
-    MAX_SETS = UINT8_MAX + 1
+    MIN_LINE_BYTES = LANE_COUNT * sizeof(uint64_t),
+    TABLE_BYTES = 16 * 1024
 };
 
 #define NO_LINE (UINT64_C(1) << 63)
@@ -36,13 +39,13 @@ typedef struct {
 } Route;
 
 struct Referrer {
-    uint64_t latest[MAX_SETS * LANE_COUNT];
+    /* Sets lie a line apart, which saves a shift. */
+    uint64_t latest[TABLE_BYTES / sizeof(uint64_t)];
     uint64_t era; /* it ends with any fetch that is no repeat */
     Namer *namer;
     const Referring *referring;
     bool with_fetches;
     bool has_rules;
-    unsigned line_shift;
     uint64_t line_bytes;
     size_t site_bytes;
     GArray *routes;
@@ -55,9 +58,9 @@ Referrer *referrer_new(Namer *namer, const Referring *referring, bool with_fetch
     *self = (Referrer){.namer = namer,
                        .referring = referring,
                        .with_fetches = with_fetches,
-                       .has_rules = __builtin_popcount(rules->line_bytes) == 1 &&
+                       .has_rules = __builtin_popcount(rules->line_bytes) == 1 && rules->line_bytes >= MIN_LINE_BYTES &&
                                     (rules->code_sets || rules->data_sets),
-                       .line_shift = g_bit_storage(rules->line_bytes) - 1,
+                       
                        .line_bytes = rules->line_bytes,
                        .site_bytes = referring->is_detailed ? sizeof(DetailedSite) : sizeof(Site),
                        .routes = g_array_new(FALSE, TRUE, sizeof(Route))};
@@ -99,7 +102,7 @@ static void apply_rules(const Referrer *self, Site *site)
     if (!sets && site->lane != LANE_FETCH)
         site->lane = LANE_UNUSED;
     uint32_t size = MAX(site->identity.size, 1);
-    site->set_mask = (sets & -sets) - 1;
+    site->set_mask = ((sets & -sets) - 1) * self->line_bytes % TABLE_BYTES;
     site->fit = sets && size <= self->line_bytes ? MIN(self->line_bytes - size + 1, UINT8_MAX) : 0;
 }
 
@@ -182,7 +185,7 @@ G_ALWAYS_INLINE static inline bool run_slowly(const Referrer *self, Site *site, 
 
 G_ALWAYS_INLINE static inline uint64_t *lanes_of(Referrer *self, const Site *site, uint64_t address)
 {
-    return &self->latest[(address >> self->line_shift & site->set_mask) * LANE_COUNT];
+    return (uint64_t *)((char *)self->latest + (address & site->set_mask));
 }
 
 /* Without a branch: a read closes the lane for writes, and a fetch its unused neighbour. */
@@ -211,18 +214,6 @@ G_GNUC_NO_INLINE static bool pass_lines(Referrer *self, const Site *site, uint64
     return is_repeat;
 }
 
-G_ALWAYS_INLINE static inline bool is_repeat(Referrer *self, const Site *site, uint64_t address)
-{
-    uint64_t *lanes = lanes_of(self, site, address);
-    if (G_LIKELY(address - lanes[site->lane] < site->fit))
-        return true;
-    uint64_t line = address & -self->line_bytes;
-    if (G_UNLIKELY(address - line >= site->fit))
-        return site->lane != LANE_UNUSED && pass_lines(self, site, address);
-    make_latest(self, lanes, site->lane, line);
-    return false;
-}
-
 G_ALWAYS_INLINE static inline void count_repeats(uint64_t *repeats, const Site *site, uint64_t runs)
 {
     const uint8_t *tail = (const uint8_t *)&site->tail - offsetof(Reference, owner);
@@ -231,35 +222,52 @@ G_ALWAYS_INLINE static inline void count_repeats(uint64_t *repeats, const Site *
     repeats[owner] += runs * tail[offsetof(Reference, count)];
 }
 
-G_ALWAYS_INLINE static inline Reference *run_sites(Referrer *self, Site *site, size_t count,
+G_ALWAYS_INLINE static inline Reference *put(const Referrer *self, const Site *site, uint64_t address, uint64_t offset, Reference *out, unsigned with)
+{
+    const Referring *referring = self->referring;
+    if (with & WITH_DETAIL && referring->offsets)
+        referring->offsets[out - referring->references] = offset;
+    out->address = address;
+    memcpy((char *)out + offsetof(Reference, owner), &site->tail, sizeof site->tail);
+    return out + 1;
+}
+
+G_ALWAYS_INLINE static inline Reference *run_sites(Referrer *self, const Route *route, bool skips_fetches,
                                                    const Word64 *words, Reference *out,
                                                    uint64_t **repeats, unsigned with)
 {
-    const Referring *referring = self->referring;
     size_t stride = with & WITH_DETAIL ? sizeof(DetailedSite) : sizeof(Site);
-    for (const Site *end = site_after(site, count * stride); site < end;
+    Site *site = route->sites[skips_fetches];
+    for (const Site *end = site_after(site, route->site_counts[skips_fetches] * stride); site < end;
          site = site_after(site, stride)) {
         uint64_t address = site_value(site, words);
         uint64_t inside = site_inside(site, address);
         uint64_t offset = inside + site->skipped;
-        if (G_UNLIKELY(inside >= site->span)) {
+        if (RARELY(inside >= site->span)) {
             if (!run_slowly(self, site, address, &offset, with))
                 continue;
-            *repeats = *referring->repeats;
+            *repeats = *self->referring->repeats;
         }
-        if (with & WITH_DETAIL &&
-            G_UNLIKELY(!stripes_hold(&((DetailedSite *)site)->stripes, offset))) {
+        if (with & WITH_DETAIL && RARELY(!stripes_hold(&((DetailedSite *)site)->stripes, offset))) {
             find_owner(self, site, address, offset);
-            *repeats = *referring->repeats;
+            *repeats = *self->referring->repeats;
         }
-        if (with & WITH_RULES && is_repeat(self, site, address)) {
-            count_repeats(*repeats, site, 1);
+        if (!(with & WITH_RULES)) {
+            out = put(self, site, address, offset, out, with);
             continue;
         }
-        if (with & WITH_DETAIL && referring->offsets)
-            referring->offsets[out - referring->references] = offset;
-        out->address = address;
-        memcpy((char *)out++ + offsetof(Reference, owner), &site->tail, sizeof site->tail);
+        uint64_t *lanes = lanes_of(self, site, address);
+        if (__builtin_expect_with_probability(address - lanes[site->lane] >= site->fit, 1, 0.1)) {
+            uint64_t line = address & -self->line_bytes;
+            bool fits = address - line < site->fit;
+            if (G_LIKELY(fits))
+                make_latest(self, lanes, site->lane, line);
+            if (fits || site->lane == LANE_UNUSED || !pass_lines(self, site, address)) {
+                out = put(self, site, address, offset, out, with);
+                continue;
+            }
+        }
+        count_repeats(*repeats, site, 1);
     }
     return out;
 }
@@ -276,17 +284,22 @@ G_ALWAYS_INLINE static inline const uint8_t *run(Referrer *self, const uint8_t *
     ExitId id;
     while (at < end && out < full && (id = *(const ExitId *)at)) {
         Route *route = &routes[id];
-        bool skips_fetches = with & WITH_RULES && route->era == self->era;
-        if (G_UNLIKELY(!route->sites[skips_fetches]))
-            prepare_block(self, id, skips_fetches);
-        route->era = self->era;
-        route->runs += skips_fetches;
         const Word64 *words = (const Word64 *)(at + sizeof id);
+        /* A branch, or else all that follows would wait for the era. */
+        if (with & WITH_RULES && route->era == self->era) {
+            if (RARELY(!route->sites[true]))
+                prepare_block(self, id, true);
+            route->runs++;
+            out = run_sites(self, route, true, words, out, &repeats, with);
+        } else {
+            if (RARELY(!route->sites[false]))
+                prepare_block(self, id, false);
+            route->era = self->era;
+            out = run_sites(self, route, false, words, out, &repeats, with);
+        }
         at += route->record_bytes;
         process->instructions += route->instruction_count;
         last = id;
-        out = run_sites(self, route->sites[skips_fetches], route->site_counts[skips_fetches], words,
-                        out, &repeats, with);
     }
     process->last_exit = last;
     *count = out - self->referring->references;
