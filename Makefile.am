@@ -24,7 +24,7 @@ include_HEADERS = include/gleipnir.f90 include/gleipnir.h include/gleipnir_reade
 
 # Each program links only the parts, and so only the libraries, that it needs.
 noinst_LTLIBRARIES = libgleipnir-trace.la libgleipnir-debuginfo.la libgleipnir-reader.la \
-	libgleipnir-analysis.la
+	libgleipnir-analysis.la libgleipnir-recorder.la
 
 include gleipnir/names/local.mk
 include gleipnir/trace/local.mk
@@ -34,6 +34,10 @@ libgleipnir_trace_la_LIBADD = $(DEFLATE_LIBS) $(GLIB_LIBS) $(ZSTD_LIBS)
 include gleipnir/debuginfo/local.mk
 libgleipnir_debuginfo_la_SOURCES = $(debuginfo_sources)
 libgleipnir_debuginfo_la_LIBADD = $(DWARF_LIBS) $(ELF_LIBS) $(IBERTY_LIBS) $(ZYDIS_LIBS)
+
+include gleipnir/recorder/local.mk
+libgleipnir_recorder_la_SOURCES = $(recorder_sources)
+libgleipnir_recorder_la_LIBADD = libgleipnir-debuginfo.la
 
 include gleipnir/reader/local.mk
 include gleipnir/reader/text/local.mk
@@ -55,10 +59,9 @@ libgleipnir_core_la_LIBADD = libgleipnir-debuginfo.la libgleipnir-analysis.la
 include make/library.mk
 
 # The build folder has the installed layout, so VALGRIND_LIB can point at it.
-include gleipnir/recorder/local.mk
 pkglibexec_PROGRAMS = libexec/gleipnir/gleipnir-recorder
-libexec_gleipnir_gleipnir_recorder_SOURCES = $(recorder_sources)
-libexec_gleipnir_gleipnir_recorder_LDADD = libgleipnir-debuginfo.la libgleipnir-trace.la
+libexec_gleipnir_gleipnir_recorder_SOURCES = gleipnir/recorder/main.c
+libexec_gleipnir_gleipnir_recorder_LDADD = libgleipnir-recorder.la libgleipnir-trace.la
 
 include gleipnir/report/local.mk
 include gleipnir/cli/local.mk

@@ -135,7 +135,8 @@ static void send_parcel(Stream *stream)
         stream->met_owners = owners->count;
     }
     worker_submit(&stream->worker, 1);
-    worker_wait(&stream->worker, PARCEL_COUNT - 1);
+    unsigned pending = worker_wait(&stream->worker, PARCEL_COUNT - 1);
+    owners->source->is_ahead = pending > PARCEL_COUNT / 2;
     stream->parcel = &stream->parcels[worker_next_slot(&stream->worker)];
     stream->parcel->piece_count = stream->count = 0;
     offer_room(stream);

@@ -204,7 +204,7 @@ static bool sum_up(Trace *trace, void *data)
 
 static int info(const Arguments *arguments)
 {
-    return traces_visit(arguments, 0, sum_up, &(Info){table_format(), 0});
+    return traces_visit(arguments, TRACE_PACKED, sum_up, &(Info){table_format(), 0});
 }
 
 const Command info_command = {

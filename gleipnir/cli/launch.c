@@ -6,8 +6,11 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdatomic.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "recorder/protocol.h"
 
 #define TOOL_NAME "gleipnir-amd64-linux"
 
@@ -86,7 +89,8 @@ static void add_words(GPtrArray *line, char **words)
         g_ptr_array_add(line, *words);
 }
 
-static bool spawn(Launch *launch, const Arguments *arguments, const char *out_file)
+static bool spawn(Launch *launch, const Arguments *arguments, const char *out_file,
+                  char **own_options)
 {
     g_autofree char *folder = find_tool_folder();
     if (!folder)
@@ -97,6 +101,7 @@ static bool spawn(Launch *launch, const Arguments *arguments, const char *out_fi
     /* A killed Valgrind would leave vgdb's FIFOs behind. */
     add_words(line, (char *[]){VALGRIND_COMMAND, "-q", "--vgdb=no", "--tool=gleipnir",
                                "--out-format=binary", out_option, NULL});
+    add_words(line, own_options);
     add_words(line, arguments->tool_options);
     g_ptr_array_add(line, "--");
     add_words(line, arguments->program);
@@ -104,7 +109,7 @@ static bool spawn(Launch *launch, const Arguments *arguments, const char *out_fi
 
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    if (launch->trace >= 0)
+    if (launch->trace >= 0 || *own_options)
         posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
     pass_on_signals();
     int failure = posix_spawnp(&launch->pid, VALGRIND_COMMAND, &actions, NULL, (char **)line->pdata,
@@ -132,9 +137,13 @@ bool launch_start(Launch *launch, const Arguments *arguments, const char *out_fi
 {
     refuse_reserved_options(arguments->tool_options);
     *launch = (Launch){.trace = -1, .keeper = -1};
-    if (out_file)
-        return spawn(launch, arguments, out_file);
+    return spawn(launch, arguments, out_file, (char *[]){NULL});
+}
 
+bool launch_piped(Launch *launch, const Arguments *arguments, bool records_children)
+{
+    refuse_reserved_options(arguments->tool_options);
+    *launch = (Launch){.trace = -1, .keeper = -1};
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) < 0) {
         say("cannot make a pipe for the trace: %s", g_strerror(errno));
@@ -146,10 +155,36 @@ bool launch_start(Launch *launch, const Arguments *arguments, const char *out_fi
     /* The recorder opens our end by name. Were it inherited, the program would see a descriptor
      * too many, and any daemon that it started would keep the trace from ending. */
     g_autofree char *path = g_strdup_printf("/proc/%d/fd/%d", getpid(), launch->keeper);
-    if (!spawn(launch, arguments, path))
+    if (!spawn(launch, arguments, path,
+               (char *[]){records_children ? NULL : FIRST_ONLY_OPTION, NULL}))
         return false;
     launch->waiter = g_thread_new("waiter", wait_for_program, launch);
     return true;
+}
+
+int launch_as_host(Launch *launch, const Arguments *arguments)
+{
+    refuse_reserved_options(arguments->tool_options);
+    *launch = (Launch){.trace = -1, .keeper = -1};
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0) {
+        say("cannot make a socket for the trace: %s", g_strerror(errno));
+        return -1;
+    }
+    /* Neither may stand in for a closed standard stream. The tool hides its own from the program.
+     */
+    int ours = fcntl(ends[0], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    int tools = fcntl(ends[1], F_DUPFD, STDERR_FILENO + 1);
+    close(ends[0]);
+    close(ends[1]);
+    g_autofree char *option = g_strdup_printf(HOST_OPTION "=%d", tools);
+    bool has_started =
+        spawn(launch, arguments, "/dev/null", (char *[]){FIRST_ONLY_OPTION, option, NULL});
+    close(tools);
+    if (!has_started)
+        return -1;
+    launch->waiter = g_thread_new("waiter", wait_for_program, launch);
+    return ours;
 }
 
 bool launch_has_trace(const Launch *launch)
@@ -166,9 +201,10 @@ int launch_wait(Launch *launch)
         return launch->outcome;
     }
     static char dropped[PIPE_BYTES];
-    while (read(launch->trace, dropped, sizeof dropped) > 0)
+    while (launch->trace >= 0 && read(launch->trace, dropped, sizeof dropped) > 0)
         continue;
-    close(launch->trace);
+    if (launch->trace >= 0)
+        close(launch->trace);
     g_thread_join(launch->waiter);
     return launch->outcome;
 }

@@ -14,9 +14,14 @@ typedef struct {
     GThread *waiter;
 } Launch;
 
-/* `out_file` is as for --gleipnir-out-file. If it is NULL, the trace comes through a pipe and the
- * program's standard output goes to standard error. On failure, says why and returns false. */
+/* `out_file` is as for --gleipnir-out-file. On failure, says why and returns false. */
 bool launch_start(Launch *launch, const Arguments *arguments, const char *out_file);
+
+/* The trace comes through a pipe, and the program's standard output goes to standard error. */
+bool launch_piped(Launch *launch, const Arguments *arguments, bool records_children);
+
+/* Likewise, but returns the socket on which the caller is to be the recorder, or -1. */
+int launch_as_host(Launch *launch, const Arguments *arguments);
 
 /* Waits for the pipe's first byte. Returns false if Valgrind ended without one. */
 bool launch_has_trace(const Launch *launch);

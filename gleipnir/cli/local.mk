@@ -2,6 +2,7 @@
 bin_PROGRAMS = bin/gleipnir
 dist_man_MANS = gleipnir/cli/gleipnir.1
 bin_gleipnir_LDADD = libgleipnir-report.la libgleipnir-analysis.la $(JANSSON_LIBS)
+bin_gleipnir_LDADD = libgleipnir-recorder.la libgleipnir-analysis.la $(JANSSON_LIBS)
 bin_gleipnir_SOURCES = \
 	gleipnir/cli/advise.c \
 	gleipnir/cli/block_paths.c \
@@ -37,6 +38,8 @@ bin_gleipnir_SOURCES = \
 	gleipnir/cli/info.c \
 	gleipnir/cli/launch.c \
 	gleipnir/cli/launch.h \
+	gleipnir/cli/live_source.c \
+	gleipnir/cli/live_source.h \
 	gleipnir/cli/main.c \
 	gleipnir/cli/progress.c \
 	gleipnir/cli/progress.h \

@@ -37,7 +37,7 @@ static int record_to_standard_output(const Arguments *arguments)
         fail_usage("a binary trace is not for a terminal; add '| gleipnir dump -'");
     Output *output = destination_open(NULL);
     Launch launch;
-    if (!output || !launch_start(&launch, arguments, NULL))
+    if (!output || !launch_piped(&launch, arguments, true))
         return EXIT_FAILURE;
     ssize_t count;
     while ((count = read(launch.trace, output->cursor, output->limit - output->cursor)) > 0) {

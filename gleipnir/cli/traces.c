@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cli/launch.h"
+#include "cli/live_source.h"
 #include "cli/progress.h"
 #include "cli/spelling.h"
 #include "cli/spool.h"
@@ -29,7 +30,7 @@ void trace_report_damage(Trace *trace)
 
 bool trace_read(Trace *trace, gleipnir_batch *batch)
 {
-    if (++trace->reads % READS_PER_PROGRESS == 0) {
+    if (++trace->reads % READS_PER_PROGRESS == 0 && reader_input(trace->reader)) {
         const Input *input = reader_input(trace->reader);
         progress_show(input_stored_offset(input), input_stored_size(input));
     }
@@ -97,16 +98,22 @@ Trace trace_again(const Trace *trace, unsigned flags)
     return again;
 }
 
-static void visit_file(Tour *tour, const char *path, const char *name)
+static void visit_reader(Tour *tour, Trace trace)
 {
-    Trace trace = {
-        .reader = gleipnir_open(path, tour->flags & ~TRACE_TWICE), .name = name, .path = path};
     if (gleipnir_error(trace.reader))
         trace_report_damage(&trace);
     if (reader_source(trace.reader))
         tour->has_given_up = !tour->visit(&trace, tour->data);
     tour->has_failed |= trace.is_damaged || tour->has_given_up;
     gleipnir_close(trace.reader);
+}
+
+static void visit_file(Tour *tour, const char *path, const char *name)
+{
+    visit_reader(tour,
+                 (Trace){.reader = gleipnir_open(path, tour->flags & ~(TRACE_TWICE | TRACE_PACKED)),
+                         .name = name,
+                         .path = path});
 }
 
 static void visit_trace(Tour *tour, const char *path, const char *name)
@@ -125,21 +132,45 @@ static void visit_trace(Tour *tour, const char *path, const char *name)
     close(copy);
 }
 
+/* Each of these two returns whether there was a trace. */
+static bool visit_pipe(Tour *tour, const Launch *launch, const char *name)
+{
+    if (!launch_has_trace(launch))
+        return false;
+    g_autofree char *path = g_strdup_printf("/dev/fd/%d", launch->trace);
+    visit_trace(tour, path, name);
+    if (tour->has_given_up)
+        launch_kill();
+    return true;
+}
+
+static bool visit_ring(Tour *tour, int socket, const char *name)
+{
+    static LiveSource *live;
+    live = live_source_new(socket, tour->flags, name);
+    if (!live) {
+        close(socket);
+        return false;
+    }
+    visit_reader(tour, (Trace){.reader = reader_of_source(live_source_base(live)), .name = name});
+    if (tour->has_given_up)
+        launch_kill();
+    live_source_finish(live);
+    return true;
+}
+
 static void visit_run(Tour *tour, const Arguments *arguments)
 {
     Launch launch;
-    if (!launch_start(&launch, arguments, NULL)) {
+    bool is_piped = tour->flags & (TRACE_TWICE | TRACE_PACKED);
+    int socket = is_piped ? -1 : launch_as_host(&launch, arguments);
+    if (is_piped ? !launch_piped(&launch, arguments, false) : socket < 0) {
         tour->has_failed = true;
         return;
     }
     progress_disable();
-    g_autofree char *path = g_strdup_printf("/dev/fd/%d", launch.trace);
     g_autofree char *name = spell_for_shell((const char *const *)arguments->program);
-    bool has_trace = launch_has_trace(&launch);
-    if (has_trace)
-        visit_trace(tour, path, name);
-    if (tour->has_given_up)
-        launch_kill();
+    bool has_trace = is_piped ? visit_pipe(tour, &launch, name) : visit_ring(tour, socket, name);
     int outcome = launch_wait(&launch);
 
     const char *program = arguments->program[0];

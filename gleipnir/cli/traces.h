@@ -26,7 +26,8 @@ typedef bool (*TraceVisitor)(Trace *trace, void *data);
 /* Beside those of gleipnir_open(): what comes through a pipe is first kept in a temporary file, so
  * that trace_again() works. */
 enum {
-    TRACE_TWICE = 0x10000
+    TRACE_TWICE = 0x10000,
+    TRACE_PACKED = 0x20000 /* a running program's is packed as a file would be, and has an Input */
 };
 
 /* Opens each with these flags of gleipnir_open(). Returns the exit status. */

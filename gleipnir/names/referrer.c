@@ -58,9 +58,10 @@ Referrer *referrer_new(Namer *namer, const Referring *referring, bool with_fetch
     *self = (Referrer){.namer = namer,
                        .referring = referring,
                        .with_fetches = with_fetches,
-                       .has_rules = __builtin_popcount(rules->line_bytes) == 1 && rules->line_bytes >= MIN_LINE_BYTES &&
+                       .has_rules = __builtin_popcount(rules->line_bytes) == 1 &&
+                                    rules->line_bytes >= MIN_LINE_BYTES &&
                                     (rules->code_sets || rules->data_sets),
-                       
+
                        .line_bytes = rules->line_bytes,
                        .site_bytes = referring->is_detailed ? sizeof(DetailedSite) : sizeof(Site),
                        .routes = g_array_new(FALSE, TRUE, sizeof(Route))};
@@ -222,7 +223,9 @@ G_ALWAYS_INLINE static inline void count_repeats(uint64_t *repeats, const Site *
     repeats[owner] += runs * tail[offsetof(Reference, count)];
 }
 
-G_ALWAYS_INLINE static inline Reference *put(const Referrer *self, const Site *site, uint64_t address, uint64_t offset, Reference *out, unsigned with)
+G_ALWAYS_INLINE static inline Reference *put(const Referrer *self, const Site *site,
+                                             uint64_t address, uint64_t offset, Reference *out,
+                                             unsigned with)
 {
     const Referring *referring = self->referring;
     if (with & WITH_DETAIL && referring->offsets)
@@ -232,9 +235,10 @@ G_ALWAYS_INLINE static inline Reference *put(const Referrer *self, const Site *s
     return out + 1;
 }
 
-G_ALWAYS_INLINE static inline Reference *run_sites(Referrer *self, const Route *route, bool skips_fetches,
-                                                   const Word64 *words, Reference *out,
-                                                   uint64_t **repeats, unsigned with)
+G_ALWAYS_INLINE static inline Reference *run_sites(Referrer *self, const Route *route,
+                                                   bool skips_fetches, const Word64 *words,
+                                                   Reference *out, uint64_t **repeats,
+                                                   unsigned with)
 {
     size_t stride = with & WITH_DETAIL ? sizeof(DetailedSite) : sizeof(Site);
     Site *site = route->sites[skips_fetches];

@@ -3,6 +3,8 @@ reader_sources = \
 	gleipnir/reader/chunks.c \
 	gleipnir/reader/chunks.h \
 	gleipnir/reader/input.h \
+	gleipnir/reader/playback.c \
+	gleipnir/reader/playback.h \
 	gleipnir/reader/reader.c \
 	gleipnir/reader/sections.c \
 	gleipnir/reader/sections.h \

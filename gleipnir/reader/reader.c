@@ -25,6 +25,14 @@ gleipnir_reader *gleipnir_open(const char *path, unsigned flags)
     return reader;
 }
 
+gleipnir_reader *reader_of_source(Source *source)
+{
+    gleipnir_reader *reader = g_new0(gleipnir_reader, 1);
+    reader->source = source;
+    gleipnir_stop_at(reader, UINT64_MAX);
+    return reader;
+}
+
 void gleipnir_close(gleipnir_reader *reader)
 {
     if (reader->source)

@@ -29,7 +29,8 @@ struct Source {
     TraceFacts facts;
     uint64_t instructions; /* up to the end of the last batch */
     uint64_t stop;         /* see gleipnir_stop_at(); the reader sets it */
-    Merging merging;       /* of a binary trace; to be set before the first read */
+    bool is_ahead;   /* a hint: the caller waits for another thread, which needs its processor */
+    Merging merging; /* of a binary trace; to be set before the first read */
     /* Likewise, or NULL. If the trace is read whole from here, batches of accesses may then come as
      * a count alone, of references that were stored by these rules. No seek or stop may follow. */
     const Referring *referring;
@@ -69,5 +70,8 @@ enum {
 /* For the subcommands, which need more than the public interface. NULL if opening failed. */
 Source *reader_source(const gleipnir_reader *reader);
 Input *reader_input(const gleipnir_reader *reader);
+
+/* It takes over the source, and has no input. */
+gleipnir_reader *reader_of_source(Source *source);
 
 #endif

@@ -11,12 +11,13 @@ recorder_sources = \
 	gleipnir/recorder/fault_report.h \
 	gleipnir/recorder/link.c \
 	gleipnir/recorder/link.h \
-	gleipnir/recorder/main.c \
 	gleipnir/recorder/page_frames.c \
 	gleipnir/recorder/page_frames.h \
 	gleipnir/recorder/program.c \
 	gleipnir/recorder/program.h \
 	gleipnir/recorder/protocol.h \
+	gleipnir/recorder/recorder.c \
+	gleipnir/recorder/recorder.h \
 	gleipnir/recorder/sites.c \
 	gleipnir/recorder/sites.h \
 	gleipnir/recorder/text_sink.c \

@@ -16,7 +16,11 @@
 #include "trace/events.h"
 
 /* The recorder's one argument is this word, so that parts of different builds refuse each other. */
-#define PROTOCOL_VERSION "gleipnir-protocol-2"
+#define PROTOCOL_VERSION "gleipnir-protocol-3"
+/* Leaves children and later images without a recorder. */
+#define FIRST_ONLY_OPTION "--gleipnir-first-only"
+/* Beside that, gives the tool a socket whose other end is a recorder already. */
+#define HOST_OPTION "--" PROTOCOL_VERSION
 #define RECORDER_NAME "gleipnir-recorder"
 
 enum {

@@ -14,7 +14,8 @@
 #include "tool/threads.h"
 #include "tool/tracing.h"
 
-static Int child_socket = -1; /* during a fork */
+static Bool in_fork;
+static Int child_socket = NO_RECORDER; /* during a fork */
 static Bool in_exec;
 
 static void open_trace(UInt forking_thread)
@@ -46,7 +47,9 @@ static void open_trace(UInt forking_thread)
 
 void lifetime_begin(void)
 {
-    Int socket = launch_recorder();
+    Int socket = NO_RECORDER;
+    if (!options.first_only || !options.family_key)
+        socket = options.host_socket ? (Int)options.host_socket : launch_recorder();
     family_join(options.family_key);
     ring_connect(socket);
     ring_send_with_text(MESSAGE_ARGUMENT, NULL, 0, VG_(args_the_exename));
@@ -86,11 +89,27 @@ void lifetime_rename_trace(const HChar *name)
     ring_ask();
 }
 
+static void say_what_is_left_out(const HChar *deed)
+{
+    static const HChar *said;
+    if (said != deed && ring_has_recorder())
+        VG_(umsg)
+    ("Gleipnir: the program %s, which this analysis leaves out. "
+     "'gleipnir record --trace-children=yes' writes a trace for each.\n",
+     deed);
+    said = deed;
+}
+
 /* The recorder forks too, at this very point of the trace, so the child's inherits all it knows. */
 static void before_fork(ThreadId tid)
 {
     (void)tid;
     descriptor_settle();
+    in_fork = True;
+    if (options.first_only) {
+        say_what_is_left_out("starts other processes");
+        return;
+    }
     Int sockets[2];
     make_socket_pair(sockets);
     child_socket = sockets[0];
@@ -104,7 +123,8 @@ static void in_child(ThreadId tid)
 {
     ring_connect(child_socket);
     open_trace(thread_number(tid));
-    child_socket = -1;
+    child_socket = NO_RECORDER;
+    in_fork = False;
     threads_keep_only(tid);
     countdown_restart_trace();
 }
@@ -126,10 +146,12 @@ static void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt argu
     allocator_note_syscall(tid, number, arguments, result);
     synchronisation_after_syscall(tid, number, arguments, result);
     in_exec = False;
-    if (child_socket < 0)
+    if (!in_fork)
         return;
-    VG_(close)(child_socket);
-    child_socket = -1;
+    if (child_socket != NO_RECORDER)
+        VG_(close)(child_socket);
+    child_socket = NO_RECORDER;
+    in_fork = False;
     if (!sr_isError(result))
         RING_SEND(EVENT_FORK, NumberEvent, sr_Res(result));
 }
@@ -143,6 +165,8 @@ void WRAPPER(vgPlain_nuke_all_threads_except)(ThreadId survivor, Int reason)
     WRAPPED(vgPlain_nuke_all_threads_except)(survivor, reason);
     if (!in_exec)
         return;
+    if (options.first_only)
+        say_what_is_left_out("runs another program by exec");
     lifetime_end();
     later_images_prepare_exec();
 }

@@ -126,6 +126,8 @@ static Bool parse_option(const HChar *argument)
                VG_BINT_CLO(argument, "--malloc-sdepth", options.site_depth, 0, MAX_CALLER_DEPTH) ||
                PARSE_SWITCH(argument, "--multi-process", ignored) ||
                VG_STR_CLO(argument, "--prog-lang", value) ||
+               PARSE_SWITCH(argument, FIRST_ONLY_OPTION, options.first_only) ||
+               VG_INT_CLO(argument, HOST_OPTION, options.host_socket) ||
                VG_INT_CLO(argument, AFTER_EXEC_OPTION, options.family_key);
     }
     (void)ignored;
@@ -184,6 +186,7 @@ static void refuse_if(Bool is_wrong, const HChar *reason)
 
 void options_check(void)
 {
+    options.binary |= options.host_socket != 0;
     refuse_if(options.trace_every &&
                   (!options.trace_for || options.trace_for > options.trace_every),
               "--trace-every needs a --trace-for that is no larger.");

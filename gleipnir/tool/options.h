@@ -41,7 +41,9 @@ typedef struct {
     Pattern *ignored_functions;
     Pattern *final_functions;
     Pattern *ignored_objects;
-    Long family_key; /* 0 unless this image follows an exec */
+    Bool first_only;
+    Long host_socket; /* 0 unless HOST_OPTION gave one */
+    Long family_key;  /* 0 unless this image follows an exec */
 } Options;
 
 extern Options options;

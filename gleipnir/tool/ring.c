@@ -18,7 +18,7 @@ enum {
 /* Shared memory is mapped over this. */
 static Ring ring_pages;
 Ring *const ring = &ring_pages;
-static Int recorder_socket = -1;
+static Int recorder_socket = NO_RECORDER;
 static Bool discarding;
 static ULong discarded_bytes;
 static Word64 scratch[(SCRATCH_BYTES + MAX_RECORD_BYTES) / sizeof(Word64) + 1];
@@ -118,7 +118,8 @@ void ring_flush(void)
         return;
     Bool awaits_descriptor = descriptor_settle();
     ring->lengths[ring->tool.segments % SEGMENT_COUNT] = *ring_cursor() - segment_start();
-    ring->tool.segments++;
+    if (recorder_socket != NO_RECORDER)
+        ring->tool.segments++;
     if (ring->recorder.asleep) {
         ring->recorder.asleep = False;
         send_bytes("", 1, NULL, 0);
@@ -203,16 +204,24 @@ void ring_send_with_text(UInt kind, const void *head, SizeT head_size, const HCh
     ring_end_event();
 }
 
+Bool ring_has_recorder(void)
+{
+    return recorder_socket != NO_RECORDER;
+}
+
 void ring_connect(Int socket)
 {
-    if (recorder_socket >= 0)
+    if (recorder_socket != NO_RECORDER)
         VG_(close)(recorder_socket);
-    recorder_socket = VG_(safe_fd)(socket);
+    recorder_socket = socket == NO_RECORDER ? socket : VG_(safe_fd)(socket);
     Int id = shared_memory_create(ring, sizeof *ring);
     ring->tool_address = (Addr)ring;
     ring->tool_processor = -1;
     ring->cursor = (Addr)scratch;
     *ring_cursor() = segment_start();
     set_limit();
-    send_bytes(&id, sizeof id, NULL, 0);
+    if (socket != NO_RECORDER)
+        send_bytes(&id, sizeof id, NULL, 0);
+    else /* to any other question, this says that there is nothing */
+        ring->answer.caller.is_final = True;
 }

@@ -8,8 +8,14 @@
 
 extern Ring *const ring;
 
+/* As a socket, it drops all that is sent. */
+enum {
+    NO_RECORDER = -1
+};
+
 /* Maps a fresh ring, always at the same address, and gives it to the recorder at the socket. */
 void ring_connect(Int socket);
+Bool ring_has_recorder(void);
 
 /* Sends the recorder a descriptor, which the caller still owns. */
 void ring_send_descriptor(Int descriptor);

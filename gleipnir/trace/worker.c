@@ -35,12 +35,22 @@ void worker_submit(Worker *worker, unsigned jobs)
         worker->thread = g_thread_new("gleipnir-worker", run_jobs, worker);
 }
 
-void worker_wait(Worker *worker, unsigned most_pending)
+void worker_run_here(Worker *worker)
+{
+    worker->run(worker->context, worker_next_slot(worker));
+    g_mutex_lock(&worker->lock);
+    worker->finished = ++worker->submitted;
+    g_mutex_unlock(&worker->lock);
+}
+
+unsigned worker_wait(Worker *worker, unsigned most_pending)
 {
     g_mutex_lock(&worker->lock);
     while (worker->submitted - worker->finished > most_pending)
         g_cond_wait(&worker->changed, &worker->lock);
+    unsigned pending = worker->submitted - worker->finished;
     g_mutex_unlock(&worker->lock);
+    return pending;
 }
 
 void worker_stop(Worker *worker)

@@ -26,7 +26,12 @@ static inline unsigned worker_next_slot(const Worker *worker)
 }
 
 void worker_submit(Worker *worker, unsigned jobs);
-void worker_wait(Worker *worker, unsigned most_pending);
+
+/* For an idle worker: does the next job on the caller's thread. */
+void worker_run_here(Worker *worker);
+
+/* Returns how many jobs are still pending. */
+unsigned worker_wait(Worker *worker, unsigned most_pending);
 
 /* Finishes all jobs and ends the thread. A forked child just forgets the worker instead. */
 void worker_stop(Worker *worker);

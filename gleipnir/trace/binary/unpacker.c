@@ -233,12 +233,14 @@ void unpacker_start(Unpacker *unpacker, const Tables *tables, const Bytes frames
     }
 }
 
-int unpacker_next(Unpacker *unpacker, Bytes *records)
+int unpacker_next(Unpacker *unpacker, bool has_time, Bytes *records)
 {
-    /* Several at a time, since waking the thread costs more than a little. */
     Worker *worker = &unpacker->worker;
+    if (worker->submitted == unpacker->taken)
+        worker_run_here(worker);
+    /* Several at a time, since waking the thread costs more than a little. */
     unsigned free_slices = SLICE_COUNT - (worker->submitted - unpacker->taken);
-    if (free_slices >= SLICE_COUNT / 2)
+    if (!has_time && free_slices >= SLICE_COUNT / 2)
         worker_submit(worker, free_slices);
     const Slice *slice = &unpacker->slices[unpacker->taken++ % SLICE_COUNT];
     worker_wait(worker, worker->submitted - unpacker->taken);

@@ -22,7 +22,8 @@ void unpacker_start(Unpacker *unpacker, const Tables *tables, const Bytes frames
 void unpacker_cancel(Unpacker *unpacker);
 
 /* Gives the next records, which last until the next call; a word past them is readable. Returns 1,
- * or 0 at the chunk's end, or -1 if the chunk is malformed. */
-int unpacker_next(Unpacker *unpacker, Bytes *records);
+ * or 0 at the chunk's end, or -1 if the chunk is malformed. A caller that has time does the work
+ * itself. */
+int unpacker_next(Unpacker *unpacker, bool has_time, Bytes *records);
 
 #endif
