@@ -37,7 +37,7 @@ lint-shell:
 # A Node.js from outside Debian does not look in Debian's folder of modules.
 lint-page:
 	@echo '  PAGE'
-	@cd $(page_folder) && NODE_PATH=/usr/share/nodejs eslint . && tsc
+	@cd $(page_folder) && NODE_PATH=/usr/share/nodejs eslint --format unix . && tsc
 
 lint-python:
 	@echo '  PYTHON'

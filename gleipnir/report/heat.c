@@ -10,7 +10,7 @@ enum {
     ARRAY_CELLS = 128, /* on each side */
     MOST_ARRAYS = 10,
     CANDIDATES = 64,
-    LEAST_UNTYPED_BYTES = 128
+    LEAST_UNTYPED_BYTES = 1024
 };
 
 /* `count` values, of which `step` share a cell. */

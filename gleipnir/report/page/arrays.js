@@ -43,7 +43,7 @@ function drawArray(view, index, layer) {
   const array = data.arrays[index];
   const pair = element(array.matrix ? "div.columns" : "div");
   if (array.matrix) addArrayChart(pair, array, array.matrix, layer, HALF_WIDTH);
-  addArrayChart(pair, array, array.overTime, layer, array.matrix ? HALF_WIDTH - 50 : FULL_WIDTH);
+  addArrayChart(pair, array, array.overTime, layer, array.matrix ? HALF_WIDTH : FULL_WIDTH);
   const remark = data.table[0][array.variable][5] || "";
   view.append(pair, note([
     array.isTyped ? `One step of the ${indexTitles(array)[0]} is ${bytes(array.stride)}.` : "It has no known array type.",

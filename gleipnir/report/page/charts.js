@@ -1,6 +1,7 @@
 // What all charts share. A chart is one SVG that holds its own styles and legend, so it can be saved.
 
 const FULL_WIDTH = 1160;
+const HALF_WIDTH = 565;
 const FONT_SIZE = 12;
 const FONT = "system-ui, sans-serif";
 const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));

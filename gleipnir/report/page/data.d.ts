@@ -48,7 +48,7 @@ interface SourceData {
 interface ReportData {
   run: {
     title: string; notices: string[]; instructions: number; threads: number; cores: number;
-    figures: Figures; variables: number; version: string;
+    figures: Figures; version: string;
   };
   caches: CacheData[];
   advice: { list: AdviceData[]; whyNone: string | null };

@@ -15,7 +15,9 @@ const inkOn = fill => (d3.lab(fill).l < 58 ? "white" : INK);
  * @param {string} unit
  */
 function addHeatLegend(parent, x, y, counts, unit) {
-  const [least = 1, most = 1] = d3.extent(counts, count => count || undefined);
+  const [smallest = 1, most = 1] = d3.extent(counts, count => count || undefined);
+  // A narrow range would make small differences look large.
+  const least = Math.min(smallest, Math.ceil(most / 30));
   const colour = heatScale(least, most);
   const legend = groupAt(parent, x, y).attr("shape-rendering", "crispEdges");
   const steps = 40;

@@ -42,7 +42,7 @@ function addLayoutChart(view, layout, pieces, heat) {
   const lines = [...new Set(pieces.flatMap(linesOf))].sort((a, b) => a - b);
   const [left, width] = [84, FULL_WIDTH - 84 - 12];
   const chart = addChart(view, {
-    name: "layout", title: `${shortened(layout.name, 70)}: ${grouped(layout.size)} bytes, a row for each cache line`,
+    name: "layout", title: `${shortened(layout.name, 70)}: ${grouped(layout.size)} bytes, in cache lines of ${firstLevel.line}`,
     height: 70 + LAYOUT_ROW * lines.length,
   });
   const plot = groupAt(chart, left, 26);
@@ -52,7 +52,8 @@ function addLayoutChart(view, layout, pieces, heat) {
   addBox(hatch, 0, 0, 1.5, 6, GREY);
   addBox(plot, width - 130, -23, 22, 11, "url(#hatch)").attr("stroke", GREY);
   addText(plot, width - 102, -18, "hole or padding");
-  const x = d3.scaleLinear([0, lineBits], [0, width]);
+  const shownBytes = Math.min(firstLevel.line, 2 ** Math.ceil(Math.log2(Math.max(layout.size, 16))));
+  const x = d3.scaleLinear([0, 8 * shownBytes], [0, width]);
   lines.forEach((line, row) => {
     const group = groupAt(plot, 0, LAYOUT_ROW * row);
     const start = line * lineBits;
@@ -66,10 +67,12 @@ function addLayoutChart(view, layout, pieces, heat) {
         piece.isHole ? "" : `${grouped(heat.of(piece.figures))} ${heat.name}`]);
       if (!piece.isHole) addText(group, x((from + to) / 2), 18, fitted(piece.name, x(to - from) - 4), "middle", inkOn(fill));
     }
-    addBox(group, 0, 0, width, 36, "none").attr("stroke", INK).attr("stroke-width", 1.5);
+    const end = shownBytes < firstLevel.line ? "" : "z";
+    group.append("path").attr("d", `M${width},0H0V36H${width}${end}`)
+      .attr("fill", "none").attr("stroke", INK).attr("stroke-width", 1.5);
   });
-  const offsets = d3.scaleLinear([0, firstLevel.line], [0, width]);
-  addBottomAxis(plot, d3.axisBottom(offsets).tickValues(d3.range(9).map(i => i * firstLevel.line / 8)),
+  const offsets = d3.scaleLinear([0, shownBytes], [0, width]);
+  addBottomAxis(plot, d3.axisBottom(offsets).tickValues(d3.range(9).map(i => i * shownBytes / 8)),
     LAYOUT_ROW * lines.length, "bytes into the line, if the struct starts at a line's border");
 }
 

@@ -86,7 +86,7 @@ function percent(share) {
 /** @param {number} count */
 function bytes(count) {
   const power = Math.min(4, Math.floor(Math.log2(Math.max(count, 1)) / 10));
-  return `${d3.format(".4~r")(count / 1024 ** power)} ${["B", "KiB", "MiB", "GiB", "TiB"][power]}`;
+  return `${d3.format(count % 1024 ** power ? ".3~r" : "d")(count / 1024 ** power)} ${["B", "KiB", "MiB", "GiB", "TiB"][power]}`;
 }
 
 /** @param {number} count @param {string} noun */

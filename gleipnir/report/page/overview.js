@@ -1,7 +1,5 @@
 // The first screen: totals, the costliest variables, the segments' shares and the advice.
 
-const HALF_WIDTH = 590;
-
 /** @param {string} label @param {number} count @param {string[]} remarks */
 function tile(label, count, ...remarks) {
   return element("div.tile", element("span", label), element("b", grouped(count)),
@@ -13,12 +11,12 @@ function totalTiles() {
   const accesses = accessesOf(figures);
   return element("div.tiles",
     tile("Data accesses", accesses, `${percent(writesOf(figures) / accesses)} are stores`,
-      [instructions ? `${brief(instructions)} instructions` : "",
-        threads > 1 ? `${threads} threads on ${counted(cores, "core")}` : ""].filter(Boolean).join(", ")),
+      instructions ? `${brief(instructions)} instructions` : "",
+      threads > 1 ? `${threads} threads on ${counted(cores, "core")}` : ""),
     ...data.caches.filter(cache => cache.accesses).map(cache => {
       const size = cache.isTlb ? counted(cache.size / cache.line, "page") : bytes(cache.size);
       const node = tile(`${cache.name} misses`, cache.misses,
-        `${percent(cache.misses / cache.accesses)} of ${brief(cache.accesses)} accesses`,
+        `${percent(cache.misses / cache.accesses)} of ${brief(cache.accesses)}`,
         `${size}, ${counted(cache.ways, "way")}`);
       node.title = `--${cache.name}=${cache.geometry}`;
       return node;
@@ -110,9 +108,10 @@ sections.push({
     }
     const charts = element("div");
     const { list, whyNone } = data.advice;
-    body.append(totalTiles(), element("div.columns", charts,
-      element("div", element("h3", "What to change"), ...list.map(adviceCard), whyNone ? element("p.advice", whyNone) : "")));
+    const advice = element("div", element("h3", "What to change"), ...list.map(adviceCard));
+    if (whyNone) advice.append(element("p.advice", whyNone));
+    body.append(totalTiles(), element("div.columns", charts, advice));
     addCostliest(charts);
-    addSegments(charts);
+    addSegments(list.length ? charts : advice);
   },
 });

@@ -14,9 +14,16 @@
 
 const TABLE_PAGE = 20;
 
+const UNNAMED = new Map([
+  ["(stack)", "return addresses, saved registers, spills"],
+  ["(heap)", "mostly the allocator's own data"],
+  ["(static)", "static data without a name"],
+  ["(code)", "instruction fetches"],
+]);
+
 /** @param {TableRow} row @returns {TableNode} */
 const tableNode = ([name, , figures, file, line, remark]) =>
-  ({ name, remark: remark || "", figures, file, line, children: [], isOpen: false, isRest: false });
+  ({ name, remark: UNNAMED.get(name) || remark || "", figures, file, line, children: [], isOpen: false, isRest: false });
 
 /** @param {TableNode} node */
 function completeNode(node) {
@@ -58,7 +65,7 @@ function tableColumns() {
   return [
     { title: "Variable, field, line", key: node => node.name, cell: node => node.name },
     number("Accesses", accessesOf),
-    ...levels.map(each => number(`${each.name} misses`, figures => missesOf(figures, each))),
+    ...levels.filter(each => each.isTlb === level.isTlb).map(each => number(`${each.name} misses`, figures => missesOf(figures, each))),
     number(`${level.name} share`, figures => missesOf(figures) / level.misses, shareBar),
     number("Miss rate", figures => missesOf(figures) / (accessesOf(figures) || NaN), percent),
     number("Line used", lineUseOf, percent),

@@ -112,7 +112,7 @@ function drawTimeline(view, span, zoom) {
   const x = d3.scaleLinear(span, [0, LANE_WIDTH]);
   let bottom = data.timeline.marks.length ? MARKS_HEIGHT : 0;
   const tops = timeLanes.map(lane => (bottom += LANE_GAP + laneHeight(lane)) - laneHeight(lane));
-  const keys = new Map(timeLanes.flatMap(lane => lane.series).filter(({ name }) => name).map(key => [key.name, key]));
+  const keys = new Map(timeLanes.flatMap(lane => lane.series).filter(({ name, values }) => name && values.some(Boolean)).map(key => [key.name, key]));
   const chart = addChart(view, { name: "timeline", title: "The run over time", height: bottom + 44, keys: [...keys.values()] });
   const plot = groupAt(chart, LANE_LEFT, 0);
   timeLanes.forEach((lane, i) => drawLane(groupAt(plot, 0, tops[i]), lane, x));

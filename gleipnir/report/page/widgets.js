@@ -65,7 +65,10 @@ function withChoices(body, questions, draw) {
   redraw();
 }
 
-/** @template Row @param {Column<Row>[]} columns @param {Row[]} rows */
+/**
+ * @template Row
+ * @param {Column<Row>[]} columns @param {Row[]} rows
+ */
 function plainTable(columns, rows) {
   /** @param {string} tag @param {Column<Row>} column @param {Node | string} content */
   const cell = (tag, column, content) => element(column.isNumber ? `${tag}.number` : tag, content);
