@@ -1,8 +1,7 @@
 # In bin/, so that it finds ../libexec/gleipnir in the build folder as it does when installed.
 bin_PROGRAMS = bin/gleipnir
 dist_man_MANS = gleipnir/cli/gleipnir.1
-bin_gleipnir_LDADD = libgleipnir-report.la libgleipnir-analysis.la $(JANSSON_LIBS)
-bin_gleipnir_LDADD = libgleipnir-recorder.la libgleipnir-analysis.la $(JANSSON_LIBS)
+bin_gleipnir_LDADD = libgleipnir-report.la libgleipnir-recorder.la libgleipnir-analysis.la $(JANSSON_LIBS)
 bin_gleipnir_SOURCES = \
 	gleipnir/cli/advise.c \
 	gleipnir/cli/block_paths.c \
