@@ -18,6 +18,7 @@ enum {
     REQUEST_UNCOUNTED = 8,
     REQUEST_DIRTY = 16,   /* the line that it carries */
     REQUEST_EVICTED = 32, /* likewise; otherwise it is only written back */
+    REQUEST_ALONE = 64,   /* a write to lines that are of no concern to other cores */
 };
 
 typedef struct {
@@ -65,6 +66,7 @@ struct Level {
     Level *below[2];      /* for data and for code */
     GPtrArray *included;  /* the levels whose lines an inclusive one must hold */
     Directory *directory; /* while it is private to one of several cores */
+    unsigned depth;       /* among its core's levels there */
     size_t loss_count;    /* of its lines in the directory */
     uint64_t *used;       /* a bit for each byte of each slot, if watched */
     SparseArray strides;  /* by owner */

@@ -156,7 +156,8 @@ ALWAYS_INLINE void visit_line(Level *level, Visit *visit, uint64_t line, bool is
         touch(level, slot, is_plain);
     }
     sets->lines[slot].is_dirty |= is_dirty;
-    level_open_shortcuts(level, slot, visit->keeps_writes && !level->directory);
+    bool is_alone = !level->directory || (request->flags & REQUEST_ALONE);
+    level_open_shortcuts(level, slot, visit->keeps_writes && is_alone);
     if (!is_plain)
         note_use(level, visit, slot, span);
 }
@@ -249,22 +250,17 @@ ALWAYS_INLINE Request request_for(const Level *level, const Reference *reference
     return (Request){reference->address, misses, reference->size, reference->owner, own};
 }
 
-G_GNUC_NO_INLINE static void enter_any(Level *level, const Reference *reference, MissMask *misses)
-{
-    Request request = request_for(level, reference, misses);
-    bool must_tell = level->directory && (request.flags & REQUEST_WRITES);
-    if (must_tell)
-        coherence_write(level, reference);
-    level_serve(level, &request);
-    if (must_tell)
-        coherence_wrote(level, reference);
-}
-
 void level_enter(Level *level, const Reference *reference, MissMask *misses)
 {
+    bool is_alone = G_UNLIKELY(level->directory) &&
+                    (reference->kind == REFERENCE_WRITE || reference->kind == REFERENCE_MODIFY) &&
+                    coherence_write(level, reference);
     Request request = request_for(level, reference, misses);
-    if (is_plain_for(level, &request) && G_LIKELY(!level->directory))
+    request.flags |= is_alone ? REQUEST_ALONE : 0;
+    if (is_plain_for(level, &request)) {
         serve(level, &request, true);
-    else
-        enter_any(level, reference, misses);
+    } else {
+        Request copy = request; /* lets the original stay in registers */
+        serve_any(level, &copy);
+    }
 }
