@@ -61,12 +61,6 @@ void entrance_connect(Entrance *entrance, unsigned core, ReferenceKind kind, Lev
         entrance->needs |= WITH_TLBS;
 }
 
-/* core << 2 | kind, in one load. */
-ALWAYS_INLINE size_t door_of(const Reference *reference)
-{
-    return ((const uint8_t *)reference)[offsetof(Reference, count) - 1];
-}
-
 typedef struct {
     Entrance *entrance;
     const Reference *references;

@@ -30,6 +30,12 @@ typedef struct {
     MissMask unwanted_misses;
 } Entrance;
 
+/* core << 2 | kind, in one load. */
+ALWAYS_INLINE size_t door_of(const Reference *reference)
+{
+    return ((const uint8_t *)reference)[offsetof(Reference, count) - 1];
+}
+
 void entrance_init(Entrance *entrance);
 void entrance_deinit(Entrance *entrance);
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "cache/coherence.h"
-#include "cache/entrance.h"
+#include "cache/lookahead.h"
 
 enum {
     NO_CACHE = MAX_CACHES
@@ -189,7 +189,10 @@ void hierarchy_run(Hierarchy *hierarchy, const Reference *references, size_t cou
 {
     if (misses)
         memset(misses, 0, count * sizeof *misses);
-    entrance_run(&hierarchy->entrance, references, count, misses);
+    if (hierarchy->directory)
+        lookahead_run(&hierarchy->entrance, references, count, misses);
+    else
+        entrance_run(&hierarchy->entrance, references, count, misses);
     for (unsigned i = 0; i < hierarchy->config.count; i++)
         level_drain(hierarchy->levels[0][i]);
 }

@@ -14,6 +14,8 @@ cache_sources = \
 	gleipnir/cache/host.h \
 	gleipnir/cache/level.c \
 	gleipnir/cache/level.h \
+	gleipnir/cache/lookahead.c \
+	gleipnir/cache/lookahead.h \
 	gleipnir/cache/notation.c \
 	gleipnir/cache/notation.h \
 	gleipnir/cache/plan.c \

@@ -210,24 +210,13 @@ bool level_serve(Level *level, const Request *request)
     return is_plain_for(level, request) ? serve(level, request, true) : serve_any(level, request);
 }
 
-/* The set's prints have arrived by now, and tell which line to ask this machine for.
- * Out of line, gcc would drop it as having no effect. */
-ALWAYS_INLINE void prefetch_hits(const Sets *sets, const Request *request, const Request *end)
-{
-    for (; request < end; request++) {
-        uint64_t line = sets_line_of(sets, request->address, true);
-        size_t first = sets_set_of(sets, line) * sets->ways;
-        unsigned ways = sets_likely_ways(sets, first, line);
-        __builtin_prefetch(sets->lines + first + __builtin_ctz(ways | 1U << (sets->ways - 1)));
-    }
-}
-
 void level_drain(Level *level)
 {
     const Request *end = level->queue + level->waiting;
     level->waiting = 0;
     if (level->is_plain)
-        prefetch_hits(&level->sets, level->queue, end);
+        for (const Request *request = level->queue; request < end; request++)
+            sets_prefetch_line(&level->sets, sets_line_of(&level->sets, request->address, true));
     for (const Request *request = level->queue; request < end; request++) {
         if (is_plain_for(level, request))
             serve(level, request, true);

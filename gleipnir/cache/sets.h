@@ -122,6 +122,24 @@ ALWAYS_INLINE unsigned sets_likely_ways(const Sets *sets, size_t first, uint64_t
     return _mm_movemask_epi8(equal) & sets->way_mask;
 }
 
+/* These two ask this machine for parts of plain sets. Out of line, gcc would drop them as having no
+ * effect. */
+ALWAYS_INLINE void sets_prefetch_set(const Sets *sets, uint64_t line)
+{
+    size_t first = sets_set_of(sets, line) * sets->ways;
+    __builtin_prefetch(sets->prints + first);
+    __builtin_prefetch(sets->stamps + first);
+    __builtin_prefetch(sets->stamps + first + sets->ways - 1);
+}
+
+/* Once the set's prints have arrived, they tell which slot to ask for. */
+ALWAYS_INLINE void sets_prefetch_line(const Sets *sets, uint64_t line)
+{
+    size_t first = sets_set_of(sets, line) * sets->ways;
+    unsigned ways = sets_likely_ways(sets, first, line);
+    __builtin_prefetch(sets->lines + first + __builtin_ctz(ways | 1U << (sets->ways - 1)));
+}
+
 ALWAYS_INLINE size_t sets_find(const Sets *sets, uint64_t line, bool is_plain)
 {
     if (!is_plain && !sets->prints)

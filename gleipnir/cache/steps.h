@@ -39,13 +39,8 @@ ALWAYS_INLINE bool send_down(const Level *from, Request request)
         return level_serve(level, &copy);
     }
 
-    const Sets *sets = &level->sets;
-    if (level->is_plain) {
-        size_t first = sets_set_of(sets, sets_line_of(sets, request.address, true)) * sets->ways;
-        __builtin_prefetch(sets->prints + first);
-        __builtin_prefetch(sets->stamps + first);
-        __builtin_prefetch(sets->stamps + first + sets->ways - 1);
-    }
+    if (level->is_plain)
+        sets_prefetch_set(&level->sets, sets_line_of(&level->sets, request.address, true));
     level->queue[level->waiting] = request;
     if (++level->waiting == QUEUE_SIZE)
         level_drain(level);

@@ -1,0 +1,79 @@
+#include "cache/lookahead.h"
+
+#include "cache/coherence.h"
+
+enum {
+    SIGHT = 256,               /* references at a time */
+    WORTHY_MISSES = SIGHT / 8, /* with fewer, looking costs more than it saves */
+    BLIND_STRETCH = 32 * SIGHT,
+    RECENT_BITS = 7
+};
+
+typedef struct {
+    uint64_t address;
+    const Level *level;
+} Miss;
+
+/* Without a branch, so that all of the shortcuts are on their way at once. */
+static size_t foresee(const Entrance *entrance, const Reference *reference, size_t count,
+                      Miss *misses)
+{
+    uint32_t recent[1 << RECENT_BITS] = {0}; /* only a line's first use can miss */
+    Miss *miss = misses;
+    for (const Reference *end = reference + count; reference < end; reference++) {
+        const Gate *gate = &entrance->doors[door_of(reference)].cache;
+        uint64_t line_end = reference->address | gate->line_mask;
+        *miss = (Miss){reference->address, gate->level};
+        uint32_t *seen = &recent[scatter(line_end) >> (64 - RECENT_BITS)];
+        miss += (shortcut_to(gate->shortcuts, gate->spread, line_end)->end != line_end) &
+                (*seen != (uint32_t)line_end);
+        *seen = line_end;
+    }
+    return miss - misses;
+}
+
+ALWAYS_INLINE void fetch_element(const SparseArray *array, uint64_t index)
+{
+    uintptr_t page = number_map_find(&array->pages, index / SPARSE_PAGE)->value;
+    __builtin_prefetch((const char *)(page + index % SPARSE_PAGE * array->element_size));
+}
+
+/* NULL unless it is a plain one that serves at once. */
+ALWAYS_INLINE const Level *second_level(const Miss *miss)
+{
+    const Level *below = miss->level->below[0];
+    return below && below->is_plain && !below->defers ? below : NULL;
+}
+
+ALWAYS_INLINE void fetch_sets(const Miss *miss)
+{
+    const Level *first = miss->level, *second = second_level(miss);
+    uint64_t line = sets_line_of(&first->sets, miss->address, true);
+    if (first->directory)
+        fetch_element(&first->directory->units, line);
+    if (first->shadow.holders)
+        fetch_element(&first->shadow.histories, line);
+    if (second)
+        sets_prefetch_set(&second->sets, sets_line_of(&second->sets, miss->address, true));
+}
+
+ALWAYS_INLINE void fetch_lines(const Miss *miss)
+{
+    const Level *second = second_level(miss);
+    if (second)
+        sets_prefetch_line(&second->sets, sets_line_of(&second->sets, miss->address, true));
+}
+
+void lookahead_run(Entrance *entrance, const Reference *references, size_t count, MissMask *misses)
+{
+    for (size_t done = 0, part; done < count; done += part) {
+        Miss likely[SIGHT];
+        size_t found = foresee(entrance, references + done, MIN(count - done, SIGHT), likely);
+        for (size_t i = 0; i < found; i++)
+            fetch_sets(&likely[i]);
+        for (size_t i = 0; i < found; i++)
+            fetch_lines(&likely[i]);
+        part = MIN(count - done, found < WORTHY_MISSES ? BLIND_STRETCH : SIGHT);
+        entrance_run(entrance, references + done, part, misses ? misses + done : NULL);
+    }
+}
