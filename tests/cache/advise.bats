@@ -31,7 +31,7 @@ check_example() {
 }
 
 @test "splitting a struct" {
-    check_example split 300000
+    check_example split 1000000
 }
 
 @test "a struct of arrays" {
@@ -92,7 +92,7 @@ check_example() {
     expect_status 0 advise --format=csv - <trace
     local change predicted
     change=$(cells what_if rank=1) predicted=$(cells D1_predicted rank=1)
-    [[ $change == 'split:Shape<double, 12>='* || $change == 'soa:Shape<double, 12>' ]] || fail "$change"
+    [[ $change == 'split:Shape<double,12>=area' ]] || fail "$change"
     expect_status 0 sim --format=csv --by=total "--what-if=$change" trace
     assert_equal $(($(cells read_misses,write_misses level=D1 | tr ' ' +))) "$predicted"
 }

@@ -81,6 +81,19 @@ void propose(Evidence *evidence, Advice advice, SourceLine where, double potenti
         advice_free(kept);
 }
 
+/* gfortran gives a type the line of its whole unit, so a variable of that type stands in. */
+static SourceLine source_of_type(const Evidence *evidence, uint32_t type)
+{
+    const Type *row = &evidence->tables->types.rows[type];
+    for (uint32_t id = 0; (!row->line || row->flags & TYPE_FORTRAN) && id < evidence->owners->count;
+         id++) {
+        uint32_t variable = evidence->owners->rows[id].variable;
+        if (dimensions_of(evidence->tables, variable).element == type)
+            return variable_source(evidence, variable);
+    }
+    return (SourceLine){row->file, row->line};
+}
+
 void propose_layout(Evidence *evidence, Advice advice, uint32_t type, bool is_linked,
                     double potential)
 {
@@ -94,10 +107,10 @@ void propose_layout(Evidence *evidence, Advice advice, uint32_t type, bool is_li
     const Type *row = &evidence->tables->types.rows[type];
     advice.subject = g_strdup(tables_string(evidence->tables, row->name));
     advice.code = is_possible ? layout_spell(layout) : NULL;
-    propose(evidence, advice, (SourceLine){row->file, row->line}, is_possible ? potential : 0);
+    propose(evidence, advice, source_of_type(evidence, type), is_possible ? potential : 0);
 }
 
-/* NULL unless the rows are one of its dimensions. Fortran's come fastest first. */
+/* NULL unless the rows are one of its dimensions.  */
 static char *spell_longer_rows(const Evidence *evidence, uint32_t variable, uint64_t row,
                                uint64_t padding)
 {
@@ -110,25 +123,18 @@ static char *spell_longer_rows(const Evidence *evidence, uint32_t variable, uint
     if (padded >= shape.count || padding % shape.strides[padded] || !element->name)
         return NULL;
     shape.lengths[padded] += padding / shape.strides[padded];
-    bool is_fortran = element->flags & TYPE_FORTRAN;
+
     bool is_block = variable_is_block(declared);
     const char *name = is_block ? tables_string(evidence->tables, declared->root)
                                 : variable_name(evidence, variable);
+    if (element->flags & TYPE_FORTRAN)
+        return spell_fortran(evidence->tables, name, &shape, NULL);
     GString *code = g_string_new(NULL);
-    g_string_printf(code,
-                    is_fortran ? "%s :: %s("
-                    : is_block ? "%s (*%s)"
-                               : "%s %s",
+    g_string_printf(code, is_block ? "%s (*%s)" : "%s %s",
                     tables_string(evidence->tables, element->name), name);
-    for (unsigned i = is_block && !is_fortran; i < shape.count; i++) {
-        if (is_fortran)
-            g_string_append_printf(code, "%" PRIu64 "%s", shape.lengths[shape.count - 1 - i],
-                                   i + 1 < shape.count ? ", " : ")\n");
-        else
-            g_string_append_printf(code, "[%" PRIu64 "]%s", shape.lengths[i],
-                                   i + 1 < shape.count ? "" : ";\n");
-    }
-    return g_string_free(code, FALSE);
+    for (unsigned i = is_block; i < shape.count; i++)
+        g_string_append_printf(code, "[%" PRIu64 "]", shape.lengths[i]);
+    return g_string_free(g_string_append(code, ";\n"), FALSE);
 }
 
 void propose_longer_rows(Evidence *evidence, Advice advice, uint32_t variable, uint64_t row,

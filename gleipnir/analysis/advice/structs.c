@@ -6,7 +6,7 @@
 #include "analysis/what_if/holders.h"
 
 enum {
-    /* How many times fewer accesses than the hottest member one may have. */
+    /* How many times cooler than the hottest member one may be. */
     HOT_RATIO = 5,
     WARM_RATIO = 40,
     LARGEST_STRUCT = 16384,
@@ -19,15 +19,15 @@ typedef struct {
     Burden burden;
     double cost_in_arrays;
     double cost_in_blocks;
-    uint64_t *accesses; /* by unit */
-    uint64_t hottest;
+    double *heats; /* by unit: how often its average byte was touched */
+    double hottest;
 } Struct;
 
 static void struct_free(void *data)
 {
     Struct *self = data;
     g_clear_pointer(&self->layout, layout_free);
-    g_free(self->accesses);
+    g_free(self->heats);
     g_free(self);
 }
 
@@ -41,7 +41,7 @@ static Struct *find_struct(const Tables *tables, GHashTable *numbers, GPtrArray 
         Struct *added = g_new0(Struct, 1);
         added->type = type;
         added->layout = row->name && row->size <= LARGEST_STRUCT ? layout_new(tables, type) : NULL;
-        added->accesses = added->layout ? g_new0(uint64_t, added->layout->units->len) : NULL;
+        added->heats = added->layout ? g_new0(double, added->layout->units->len) : NULL;
         g_ptr_array_add(structs, added);
     }
     return structs->pdata[number];
@@ -58,11 +58,11 @@ static void add_owner(Struct *self, const Evidence *evidence, uint32_t id, const
     self->cost_in_blocks += holder->setting == HELD_AS_BLOCK ? evidence->costs[id] : 0;
     for (unsigned n = 0; n < self->layout->units->len; n++) {
         const Unit *unit = layout_unit(self->layout, n);
-        if (unit->old_offset < holder->inner + owner->size &&
-            holder->inner < unit->old_offset + unit->size) {
-            self->accesses[n] += accesses;
-            self->hottest = MAX(self->hottest, self->accesses[n]);
-        }
+        uint64_t first = MAX(unit->old_offset, holder->inner);
+        uint64_t end = MIN(unit->old_offset + unit->size, holder->inner + owner->size);
+        if (first < end)
+            self->heats[n] += (double)accesses * (double)(end - first) / (double)unit->size;
+        self->hottest = MAX(self->hottest, self->heats[n]);
     }
 }
 
@@ -74,10 +74,10 @@ typedef enum {
 
 static Heat heat_of(const Struct *self, const Unit *unit)
 {
-    uint64_t accesses = self->accesses[unit->rank];
-    if (accesses * HOT_RATIO >= self->hottest)
+    double heat = self->heats[unit->rank];
+    if (heat * HOT_RATIO >= self->hottest)
         return HOT;
-    return accesses * WARM_RATIO >= self->hottest ? WARM : COLD;
+    return heat * WARM_RATIO >= self->hottest ? WARM : COLD;
 }
 
 /* Falling alignment leaves no holes. */
@@ -149,7 +149,7 @@ static char *describe(const Evidence *evidence, const Struct *self, const Order 
         g_string_append_printf(text, ", spread over %" PRIu64, order->hot_span);
     if (order->used_bytes < size)
         g_string_append_printf(text, "; %" PRIu64 " are holes", size - order->used_bytes);
-    g_string_append_printf(text, ". Only %.0f%% of each fetched line is used.",
+    g_string_append_printf(text, ". Of each fetched line, %.0f%% is used.",
                            100.0 * (double)counts->used_bytes /
                                (double)MAX(counts->fetched_bytes, 1));
     return g_string_free(text, FALSE);
@@ -186,7 +186,8 @@ static void propose_for(Evidence *evidence, Struct *self, const Order *order)
                 .evidence = describe(evidence, self, order),
                 .what_if = g_strdup_printf("split:%s=%s", name, order->hot->str)},
             self->type, is_linked, waste);
-    if (self->cost_in_arrays > self->burden.cost / 2 && self->layout->units->len > 1)
+    if (self->cost_in_arrays > self->burden.cost / 2 && self->layout->units->len > 1 &&
+        !layout_unit(self->layout, 0)->is_pinned)
         propose_layout(
             evidence,
             (Advice){.kind = "soa",

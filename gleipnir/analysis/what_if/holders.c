@@ -55,9 +55,14 @@ unsigned holders_of(const Owners *owners, const Owner *owner, Holder holders[MAX
 Dimensions dimensions_of(const Tables *tables, uint32_t variable)
 {
     const Variable *row = &tables->variables.rows[variable];
-    Dimensions dimensions = {.element = row->type};
-    if (variable_is_block(row) && row->size)
-        dimensions.element = tables->types.rows[row->type].element;
+    bool is_one_object = variable_is_block(row) && row->size;
+    return dimensions_of_type(tables,
+                              is_one_object ? tables->types.rows[row->type].element : row->type);
+}
+
+Dimensions dimensions_of_type(const Tables *tables, uint32_t id)
+{
+    Dimensions dimensions = {.element = id};
     for (const Type *type; (type = &tables->types.rows[dimensions.element])->kind == TYPE_ARRAY &&
                            dimensions.count < MAX_DIMENSIONS;) {
         uint64_t stride = tables->types.rows[type->element].size;

@@ -36,6 +36,7 @@ typedef struct {
 } Dimensions;
 
 Dimensions dimensions_of(const Tables *tables, uint32_t variable);
+Dimensions dimensions_of_type(const Tables *tables, uint32_t id);
 
 static inline bool variable_is_block(const Variable *variable)
 {

@@ -3,7 +3,7 @@
 #define GLEIPNIR_ANALYSIS_WHAT_IF_LAYOUT_H
 
 #include "analysis/what_if/change.h"
-#include "trace/tables.h"
+#include "analysis/what_if/holders.h"
 
 /* What moves as one: a member, or a run of bit-fields. */
 typedef struct {
@@ -42,8 +42,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Layout, layout_free)
 /* Fails on a member that the struct lacks or cannot move. */
 bool layout_change(Layout *layout, const Change *change, uint32_t line_bytes, GError **error);
 
-/* Its declaration. The caller frees it. */
+/* Declarations, in lines. The caller frees them. `slowest` is NULL, or one more dimension. */
 char *layout_spell(const Layout *layout);
+char *spell_fortran(const Tables *tables, const char *name, const Dimensions *shape,
+                    const char *slowest);
 
 static inline Unit *layout_unit(const Layout *layout, unsigned n)
 {

@@ -3,6 +3,21 @@
 
 #include "analysis/what_if/layout.h"
 
+char *spell_fortran(const Tables *tables, const char *name, const Dimensions *shape,
+                    const char *slowest)
+{
+    const Type *element = &tables->types.rows[shape->element];
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, element->kind == TYPE_SCALAR ? "%s :: %s" : "type(%s) :: %s",
+                    element->name ? tables_string(tables, element->name) : "...", name);
+    for (unsigned i = shape->count; i--;)
+        g_string_append_printf(text, "%s%" PRIu64, i + 1 == shape->count ? "(" : ", ",
+                               shape->lengths[i]);
+    if (slowest)
+        g_string_append_printf(text, "%s%s", shape->count ? ", " : "(", slowest);
+    return g_string_free(g_string_append(text, shape->count || slowest ? ")\n" : "\n"), FALSE);
+}
+
 static void append_alignment(GString *text, uint64_t alignment)
 {
     if (alignment)
@@ -16,7 +31,10 @@ static void append_member(GString *text, const Layout *layout, const Unit *unit,
     const char *declaration = tables_string(layout->tables, member->declaration);
     const char *gap = strchr(declaration, '@');
     if (layout->type.flags & TYPE_FORTRAN) {
-        g_string_append_printf(text, "    ... :: %s%s\n", name, layout->is_soa ? "(n)" : "");
+        Dimensions shape = dimensions_of_type(layout->tables, member->type);
+        g_autofree char *line =
+            spell_fortran(layout->tables, name, &shape, layout->is_soa ? "n" : NULL);
+        g_string_append_printf(text, "    %s", line);
         return;
     }
     if (gap)
@@ -33,7 +51,8 @@ static void append_member(GString *text, const Layout *layout, const Unit *unit,
 
 static void append_part(GString *text, const Layout *layout, uint32_t part, const char *suffix)
 {
-    const char *name = tables_string(layout->tables, layout->type.name);
+    const char *instance = tables_string(layout->tables, layout->type.name);
+    g_autofree char *name = g_strndup(instance, strcspn(instance, "<"));
     bool is_fortran = layout->type.flags & TYPE_FORTRAN;
     g_string_append_printf(text, is_fortran ? "type %s%s\n" : "struct %s%s {\n", name, suffix);
     for (unsigned n = 0; n < layout->units->len; n++) {

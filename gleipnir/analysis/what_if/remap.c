@@ -2,9 +2,16 @@
 
 #include "analysis/what_if/rules.h"
 
+enum {
+    SAMPLED_OBJECTS = 64
+};
+
 /* What a change learns as the trace goes by. */
 typedef struct {
     uint64_t first_object; /* it keeps its place, and the others close up to it */
+    uint64_t last_object;
+    unsigned sampled;
+    unsigned in_step; /* of those, how many lay a whole number of pitches from the one before */
     GHashTable *block_numbers;
 } Memory;
 
@@ -57,10 +64,24 @@ typedef struct {
     uint64_t rest;
 } Position;
 
+/* Objects of a new size move closer, or apart, only where the heap holds little else. */
+static inline bool lie_among_others(Memory *memory, uint64_t object, uint64_t pitch)
+{
+    if (G_UNLIKELY(memory->sampled < SAMPLED_OBJECTS) && object != memory->last_object) {
+        memory->sampled++;
+        memory->in_step += object % pitch == memory->last_object % pitch;
+        memory->last_object = object;
+    }
+    return 4 * (memory->in_step + 1) < 3 * memory->sampled;
+}
+
 static inline Position among_objects(Remap *remap, const Rule *rule, uint64_t address,
                                      uint64_t offset)
 {
     uint64_t inner = rule->has_fixed_inner ? rule->inner : offset % rule->object_bytes;
+    if (rule->fits_old_place &&
+        lie_among_others(&remap->memories[rule->change], address - inner, rule->pitch))
+        return (Position){0, address};
     uint64_t *first = &remap->memories[rule->change].first_object;
     if (G_UNLIKELY(!*first))
         *first = address - inner;

@@ -171,6 +171,8 @@ static void change_struct(const Rules *rules, const Layout *layout, const Holder
             is_in_heap || layout_size(layout, 0) > size || layout->alignment > CHUNK_ALIGNMENT;
         rule->alignment_mask = layout->alignment - 1;
     }
+    rule->fits_old_place =
+        holder->setting == HELD_AS_BLOCK && !layout->is_soa && layout->alignment <= CHUNK_ALIGNMENT;
     rule->start = holder->start;
     rule->object_bytes = size;
     rule->inner = holder->inner;

@@ -31,6 +31,7 @@ typedef struct {
     RuleKind kind;
     bool seeks_refuge;
     bool has_fixed_inner;
+    bool fits_old_place; /* an object can stay where it is, among others */
     uint32_t first_fragment;
     uint32_t fragment_count;
     uint32_t change; /* the one that its state in the remap belongs to */
