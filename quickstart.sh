@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# ./quickstart.sh        installs missing packages, builds in ./build and traces an example
+# ./quickstart.sh        installs missing packages, builds in ./build, traces and tunes an example
 # ./quickstart.sh check  the same set-up, then the linters and every test
 set -euo pipefail
 cd "$(dirname "$0")"
@@ -66,21 +66,31 @@ trace_example() {
 
     step "From the $(wc -l <$trace) lines of $trace"
     echo "op address size thread segment function kind name"
-    awk '/particles\[2\]/ { found = 1 } found && shown++ < 10' $trace
-    step "The variables accessed most"
-    awk '$8 && $1 != "X" { gsub(/\[[0-9]+\]/, "[]", $8); count[$8]++ }
-        END { for (name in count) printf "%6d %s\n", count[name], name }' $trace |
-        sort -k1,1nr -k2 | sed -n 1,6p
+    awk '/particles\[2\]/ { found = 1 } found && shown++ < 6' $trace
 
-    step "Next"
+    step "For your own program, built with -g"
     cat <<END
-Trace your own program, built with -g; the trace is gleipnir.out.<pid>:
-  $PWD/build/bin/gleipnir record -- ./program
-Or straight to text:
+  $PWD/build/bin/gleipnir report -- ./program
   VALGRIND_LIB=$PWD/build/libexec/gleipnir valgrind --tool=gleipnir ./program
-Or install, and leave out the folder and the variable:
+After this, the folders and the variable can be left out:
   sudo make -C $PWD/build install
 END
+}
+
+tune_example() {
+    local trace=build/accounts.trace
+    step "Tuning examples/advice/reorder.c"
+    set -x
+    gcc -g -O2 examples/advice/reorder.c -o build/accounts
+    build/bin/gleipnir record -o $trace -- build/accounts
+    { set +x; } 2>/dev/null
+
+    step "The variables that miss most: gleipnir sim"
+    build/bin/gleipnir sim --limit=3 $trace
+    step "What to change: gleipnir advise"
+    build/bin/gleipnir advise $trace
+    step "All of it on one page: gleipnir report"
+    build/bin/gleipnir report -o "$PWD/build/report.html" $trace
 }
 
 # Ends with the tests' count, in which a failed lint or build is one more failure.
@@ -109,6 +119,7 @@ case $* in
     install_missing "${build_packages[@]}"
     build
     trace_example
+    tune_example
     ;;
 check)
     install_missing "${build_packages[@]}" "${check_packages[@]}"
