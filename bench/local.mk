@@ -18,6 +18,7 @@ EXTRA_DIST += \
 	bench/programs/trace_briefly.c \
 	bench/programs/tree.c \
 	bench/programs/workload.h \
+	bench/suite_advice.py \
 	bench/suite_binary.py \
 	bench/suite_cache.py \
 	bench/suite_processes.py \

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import machine
+import suite_advice
 import suite_binary
 import suite_cache
 import suite_processes
@@ -25,6 +26,7 @@ SUITES = {
     "binary": suite_binary.ROWS,
     "processes": suite_processes.ROWS,
     "cache": suite_cache.ROWS,
+    "advice": suite_advice.ROWS,
 }
 
 
