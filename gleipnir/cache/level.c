@@ -34,10 +34,12 @@ void level_free(Level *level)
 void level_choose_path(Level *level)
 {
     const CacheConfig *config = level->config;
-    level->is_plain = sets_are_plain(&level->sets) && !config->writes_through &&
-                      !config->skips_write_allocation && config->prefetch == PREFETCH_NONE &&
-                      config->inclusion == INCLUSION_NEITHER && !is_exclusive(level->below[0]) &&
-                      !is_exclusive(level->below[1]) && !level->used;
+    bool is_plain = sets_are_plain(&level->sets) && !config->writes_through &&
+                    !config->skips_write_allocation && config->prefetch == PREFETCH_NONE &&
+                    config->inclusion == INCLUSION_NEITHER && !is_exclusive(level->below[0]) &&
+                    !is_exclusive(level->below[1]) && !level->used;
+    bool is_bare = !level->shadow.holders && !level->watches_evictions && !level->directory;
+    level->template = !is_plain ? TEMPLATE_ANY : is_bare ? TEMPLATE_BARE : TEMPLATE_PLAIN;
 }
 
 void level_clean(Level *level, size_t slot)

@@ -48,6 +48,13 @@ typedef struct {
     uint64_t stride;
 } Stride;
 
+/* As a bool, it says whether the level's sets are plain. */
+typedef enum {
+    TEMPLATE_ANY,
+    TEMPLATE_PLAIN, /* see level_choose_path() */
+    TEMPLATE_BARE,  /* nor is anything watched, nor has it a directory */
+} Template;
+
 typedef struct Directory Directory;
 typedef struct Level Level;
 
@@ -60,7 +67,7 @@ struct Level {
     Ledger *ledger;
     MissMask bit;
     unsigned core;
-    bool is_plain; /* see level_choose_path() */
+    Template template;
     bool watches_evictions;
     bool is_below_another;
     Level *below[2];      /* for data and for code */

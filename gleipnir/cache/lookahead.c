@@ -42,7 +42,7 @@ ALWAYS_INLINE void fetch_element(const SparseArray *array, uint64_t index)
 ALWAYS_INLINE const Level *second_level(const Miss *miss)
 {
     const Level *below = miss->level->below[0];
-    return below && below->is_plain && !below->defers ? below : NULL;
+    return below && below->template != TEMPLATE_ANY && !below->defers ? below : NULL;
 }
 
 ALWAYS_INLINE void fetch_sets(const Miss *miss)

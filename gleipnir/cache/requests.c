@@ -11,8 +11,9 @@ static size_t store(Level *level, uint64_t line, const Request *request)
 {
     size_t slot = sets_find(&level->sets, line, false);
     if (slot == NO_SLOT)
-        return fill(level, line, request->owner, explain(level, line, request), false);
-    touch(level, slot, false);
+        return fill(level, line, request->owner, explain(level, line, request, TEMPLATE_ANY),
+                    TEMPLATE_ANY);
+    touch(level, slot, TEMPLATE_ANY);
     return slot;
 }
 
@@ -54,21 +55,21 @@ static void prefetch_after(Level *level, const Request *request, bool is_first_u
 }
 
 /* A line from above stays in the first level that has it, or that is there to take victims. */
-ALWAYS_INLINE void accept_line(Level *level, const Request *request, bool is_plain)
+ALWAYS_INLINE void accept_line(Level *level, const Request *request, Template template)
 {
     Sets *sets = &level->sets;
     bool is_dirty = request->flags & REQUEST_DIRTY;
-    bool keeps_dirt = is_plain || !level->config->writes_through;
+    bool keeps_dirt = template != TEMPLATE_ANY || !level->config->writes_through;
     bool passes_on = !keeps_dirt;
-    FOR_EACH_LINE(line, sets, request->address, request->size, is_plain) {
+    FOR_EACH_LINE(line, sets, request->address, request->size, template) {
         size_t slot;
-        if (!is_plain && is_exclusive(level) && (request->flags & REQUEST_EVICTED)) {
+        if (template == TEMPLATE_ANY && is_exclusive(level) && (request->flags & REQUEST_EVICTED)) {
             slot = store(level, line, request);
             if (sets->parts)
                 sets->parts[slot].valid |=
                     sets_parts_of(sets, sets_span(sets, line, request->address, request->size));
         } else {
-            slot = sets_find(sets, line, is_plain);
+            slot = sets_find(sets, line, template);
         }
         if (slot == NO_SLOT)
             passes_on = true;
@@ -95,14 +96,15 @@ typedef struct {
 
 /* The first missing line sends the whole request down, as in Cachegrind. An exclusive level lacks
  * the lines that this one has, so it is asked line by line. */
-ALWAYS_INLINE bool fetch_line(Level *level, const Visit *visit, uint64_t line, bool is_plain)
+ALWAYS_INLINE bool fetch_line(Level *level, const Visit *visit, uint64_t line, Template template)
 {
     Request onward = *visit->request;
     if (visit->allocates)
         onward.flags |= REQUEST_READS;
     if (visit->allocates && visit->keeps_writes)
         onward.flags &= ~REQUEST_WRITES;
-    if (!is_plain && is_exclusive(level->below[(onward.flags & REQUEST_OF_CODE) != 0])) {
+    if (template == TEMPLATE_ANY &&
+        is_exclusive(level->below[(onward.flags & REQUEST_OF_CODE) != 0])) {
         Span span = sets_span(&level->sets, line, onward.address, onward.size);
         onward.address = line * level->sets.line_size + span.first;
         onward.size = span.last - span.first + 1;
@@ -126,26 +128,27 @@ static void note_use(Level *level, Visit *visit, size_t slot, Span span)
         bits_set(level->used + slot * level_words_per_line(level), span.first, span.last);
 }
 
-ALWAYS_INLINE void visit_line(Level *level, Visit *visit, uint64_t line, bool is_plain)
+ALWAYS_INLINE void visit_line(Level *level, Visit *visit, uint64_t line, Template template)
 {
     Sets *sets = &level->sets;
     const Request *request = visit->request;
     Span span = sets_span(sets, line, request->address, request->size);
-    size_t slot = sets_find(sets, line, is_plain);
+    size_t slot = sets_find(sets, line, template);
     bool is_dirty = visit->keeps_writes && (request->flags & REQUEST_WRITES);
-    if (slot == NO_SLOT || (!is_plain && lacks_parts(sets, slot, sets_parts_of(sets, span)))) {
+    if (slot == NO_SLOT ||
+        (template == TEMPLATE_ANY && lacks_parts(sets, slot, sets_parts_of(sets, span)))) {
         Absence absence =
-            slot == NO_SLOT ? explain(level, line, request) : explain_part(level, slot);
+            slot == NO_SLOT ? explain(level, line, request, template) : explain_part(level, slot);
         if (!visit->has_missed && !(request->flags & REQUEST_UNCOUNTED))
             count_miss(level, request, absence);
-        bool came_dirty = fetch_line(level, visit, line, is_plain);
+        bool came_dirty = fetch_line(level, visit, line, template);
         visit->has_missed = visit->is_first_use = true;
         if (!visit->allocates) {
             visit->hands_up_dirt |= came_dirty;
             return;
         }
         is_dirty |= came_dirty;
-        slot = slot == NO_SLOT ? fill(level, line, request->owner, absence, is_plain)
+        slot = slot == NO_SLOT ? fill(level, line, request->owner, absence, template)
                                : store(level, line, request);
     } else if (visit->hands_up) {
         visit->hands_up_dirt |= sets->lines[slot].is_dirty;
@@ -153,35 +156,37 @@ ALWAYS_INLINE void visit_line(Level *level, Visit *visit, uint64_t line, bool is
         level_remove(level, slot);
         return;
     } else {
-        touch(level, slot, is_plain);
+        touch(level, slot, template);
     }
     sets->lines[slot].is_dirty |= is_dirty;
-    bool is_alone = !level->directory || (request->flags & REQUEST_ALONE);
+    bool is_alone =
+        template == TEMPLATE_BARE || !level->directory || (request->flags & REQUEST_ALONE);
     level_open_shortcuts(level, slot, visit->keeps_writes && is_alone);
-    if (!is_plain)
+    if (template == TEMPLATE_ANY)
         note_use(level, visit, slot, span);
 }
 
-ALWAYS_INLINE bool serve(Level *level, const Request *request, bool is_plain)
+ALWAYS_INLINE bool serve(Level *level, const Request *request, Template template, bool is_one_line)
 {
     if (!(request->flags & (REQUEST_READS | REQUEST_WRITES))) {
-        accept_line(level, request, is_plain);
+        accept_line(level, request, template);
         return false;
     }
     const CacheConfig *config = level->config;
     Visit visit = {request, .allocates = true, .keeps_writes = true};
-    if (!is_plain) {
+    if (template == TEMPLATE_ANY) {
         bool reads = request->flags & REQUEST_READS;
         visit.allocates = !is_exclusive(level) && (reads || !config->skips_write_allocation);
         visit.hands_up = is_exclusive(level) && reads;
         visit.keeps_writes = !config->writes_through && !visit.hands_up;
     }
-    if (is_plain) {
-        visit_line(level, &visit, sets_line_of(&level->sets, request->address, true), true);
+    if (is_one_line)
+        visit_line(level, &visit, sets_line_of(&level->sets, request->address, template), template);
+    else
+        FOR_EACH_LINE(line, &level->sets, request->address, request->size, template)
+            visit_line(level, &visit, line, template);
+    if (template != TEMPLATE_ANY)
         return false;
-    }
-    FOR_EACH_LINE(line, &level->sets, request->address, request->size, false)
-        visit_line(level, &visit, line, false);
 
     if ((request->flags & REQUEST_WRITES) && !visit.keeps_writes && !visit.has_missed) {
         Request onward = *request;
@@ -193,36 +198,44 @@ ALWAYS_INLINE bool serve(Level *level, const Request *request, bool is_plain)
     return visit.hands_up_dirt;
 }
 
-/* A plain level's template takes one line only. */
-ALWAYS_INLINE bool is_plain_for(const Level *level, const Request *request)
+ALWAYS_INLINE bool is_one_line(const Level *level, const Request *request)
 {
     uint64_t last = request->address + request->size - 1;
-    return G_LIKELY(level->is_plain && (request->address ^ last) < level->sets.line_size);
+    return G_LIKELY((request->address ^ last) < level->sets.line_size);
 }
 
-G_GNUC_NO_INLINE static bool serve_any(Level *level, const Request *request)
+G_GNUC_NO_INLINE static bool serve_lines(Level *level, const Request *request)
 {
-    return serve(level, request, false);
+    return level->template == TEMPLATE_ANY ? serve(level, request, TEMPLATE_ANY, false)
+                                           : serve(level, request, TEMPLATE_PLAIN, false);
+}
+
+ALWAYS_INLINE bool serve_by(Template template, Level *level, const Request *request)
+{
+    return template != TEMPLATE_ANY && is_one_line(level, request)
+               ? serve(level, request, template, true)
+               : serve_lines(level, request);
 }
 
 bool level_serve(Level *level, const Request *request)
 {
-    return is_plain_for(level, request) ? serve(level, request, true) : serve_any(level, request);
+    return level->template == TEMPLATE_ANY ? serve_lines(level, request)
+                                           : serve_by(TEMPLATE_PLAIN, level, request);
 }
 
 void level_drain(Level *level)
 {
     const Request *end = level->queue + level->waiting;
     level->waiting = 0;
-    if (level->is_plain)
+    if (level->template != TEMPLATE_ANY)
         for (const Request *request = level->queue; request < end; request++)
             sets_prefetch_line(&level->sets, sets_line_of(&level->sets, request->address, true));
-    for (const Request *request = level->queue; request < end; request++) {
-        if (is_plain_for(level, request))
-            serve(level, request, true);
-        else
-            serve_any(level, request);
-    }
+    if (level->template == TEMPLATE_BARE)
+        for (const Request *request = level->queue; request < end; request++)
+            serve_by(TEMPLATE_BARE, level, request);
+    else
+        for (const Request *request = level->queue; request < end; request++)
+            level_serve(level, request);
 }
 
 ALWAYS_INLINE Request request_for(const Level *level, const Reference *reference, MissMask *misses)
@@ -239,17 +252,26 @@ ALWAYS_INLINE Request request_for(const Level *level, const Reference *reference
     return (Request){reference->address, misses, reference->size, reference->owner, own};
 }
 
-void level_enter(Level *level, const Reference *reference, MissMask *misses)
+G_GNUC_NO_INLINE static void enter_any(Level *level, const Reference *reference, MissMask *misses)
 {
     bool is_alone = G_UNLIKELY(level->directory) &&
                     (reference->kind == REFERENCE_WRITE || reference->kind == REFERENCE_MODIFY) &&
                     coherence_write(level, reference);
     Request request = request_for(level, reference, misses);
     request.flags |= is_alone ? REQUEST_ALONE : 0;
-    if (is_plain_for(level, &request)) {
-        serve(level, &request, true);
+    if (level->template != TEMPLATE_ANY && is_one_line(level, &request)) {
+        serve(level, &request, TEMPLATE_PLAIN, true);
     } else {
         Request copy = request; /* lets the original stay in registers */
-        serve_any(level, &copy);
+        serve_lines(level, &copy);
     }
+}
+
+void level_enter(Level *level, const Reference *reference, MissMask *misses)
+{
+    Request request = request_for(level, reference, misses);
+    if (level->template == TEMPLATE_BARE && is_one_line(level, &request))
+        serve(level, &request, TEMPLATE_BARE, true);
+    else
+        enter_any(level, reference, misses);
 }

@@ -1,5 +1,5 @@
-/* What happens to one line of a level, with all that is counted of it. A function that takes
- * `is_plain` is a template, in which true removes all that a plain level lacks. */
+/* What happens to one line of a level, with all that is counted of it. A function that takes a
+ * Template is a template, without all that a level of that template lacks. */
 #ifndef GLEIPNIR_CACHE_STEPS_H
 #define GLEIPNIR_CACHE_STEPS_H
 
@@ -39,7 +39,7 @@ ALWAYS_INLINE bool send_down(const Level *from, Request request)
         return level_serve(level, &copy);
     }
 
-    if (level->is_plain)
+    if (level->template != TEMPLATE_ANY)
         sets_prefetch_set(&level->sets, sets_line_of(&level->sets, request.address, true));
     level->queue[level->waiting] = request;
     if (++level->waiting == QUEUE_SIZE)
@@ -56,23 +56,23 @@ ALWAYS_INLINE void send_line(Level *level, const Line *line, unsigned flags)
     send_down(level, (Request){(line->tag - 1) * size, NULL, size, line->owner, flags});
 }
 
-ALWAYS_INLINE void evict(Level *level, size_t slot, uint32_t evictor, bool is_plain)
+ALWAYS_INLINE void evict(Level *level, size_t slot, uint32_t evictor, Template template)
 {
     Line *victim = &level->sets.lines[slot];
     level_close_shortcuts(level, slot);
-    if (level->shadow.holders)
+    if (template != TEMPLATE_BARE && level->shadow.holders)
         shadow_keep(&level->shadow, victim->history, level->sets.stamps[slot]);
-    if (level->watches_evictions) {
+    if (template != TEMPLATE_BARE && level->watches_evictions) {
         count_pair(level, PAIR_EVICTION, victim->owner, evictor);
         if (victim->history)
             *victim->history->evictor = evictor;
     }
-    if (!is_plain && level->used)
+    if (template == TEMPLATE_ANY && level->used)
         level_count_use(level, slot);
-    if (!is_plain && level->included->len)
+    if (template == TEMPLATE_ANY && level->included->len)
         victim->is_dirty |= level_recall(level, victim->tag - 1);
-    if (victim->is_dirty ||
-        (!is_plain && is_exclusive(level->below[level->config->holds == HOLDS_CODE])))
+    if (victim->is_dirty || (template == TEMPLATE_ANY &&
+                             is_exclusive(level->below[level->config->holds == HOLDS_CODE])))
         send_line(level, victim, REQUEST_EVICTED);
 }
 
@@ -83,9 +83,12 @@ typedef struct {
     uint32_t writer;
 } Absence;
 
-ALWAYS_INLINE Absence explain(Level *level, uint64_t line, const Request *request)
+ALWAYS_INLINE Absence explain(Level *level, uint64_t line, const Request *request,
+                              Template template)
 {
     Absence absence = {.cause = CAUSE_COUNT};
+    if (template == TEMPLATE_BARE)
+        return absence;
     if (level->shadow.holders) {
         absence.history = sparse_at(&level->shadow.histories, line);
         absence.cause = shadow_cause(&level->shadow, absence.history);
@@ -126,33 +129,33 @@ ALWAYS_INLINE void count_miss(Level *level, const Request *request, Absence abse
 }
 
 /* Before each touch() or fill(). */
-ALWAYS_INLINE void spare_a_tick(Level *level)
+ALWAYS_INLINE void spare_a_tick(Level *level, Template template)
 {
-    if (G_UNLIKELY(level->sets.clock == level->shadow.limit))
+    if (template != TEMPLATE_BARE && G_UNLIKELY(level->sets.clock == level->shadow.limit))
         shadow_compact(&level->shadow, &level->sets);
 }
 
-ALWAYS_INLINE void touch(Level *level, size_t slot, bool is_plain)
+ALWAYS_INLINE void touch(Level *level, size_t slot, Template template)
 {
-    spare_a_tick(level);
-    if (level->shadow.holders)
+    spare_a_tick(level, template);
+    if (template != TEMPLATE_BARE && level->shadow.holders)
         shadow_use(&level->shadow, level->sets.stamps[slot]);
-    sets_touch(&level->sets, slot, is_plain);
+    sets_touch(&level->sets, slot, template);
 }
 
 ALWAYS_INLINE size_t fill(Level *level, uint64_t line, uint32_t owner, Absence absence,
-                          bool is_plain)
+                          Template template)
 {
     Sets *sets = &level->sets;
-    if (G_UNLIKELY(level->directory))
+    if (template != TEMPLATE_BARE && G_UNLIKELY(level->directory))
         coherence_fill(level, line);
-    spare_a_tick(level);
-    size_t slot = sets_choose(sets, line, is_plain);
+    spare_a_tick(level, template);
+    size_t slot = sets_choose(sets, line, template);
     if (sets_holds(sets, slot))
-        evict(level, slot, owner, is_plain);
+        evict(level, slot, owner, template);
     if (absence.history)
         shadow_use(&level->shadow, absence.history->stamp);
-    sets_fill(sets, slot, line, owner, is_plain);
+    sets_fill(sets, slot, line, owner, template);
     sets->lines[slot].history = absence.history;
     sets->lines[slot].cause = absence.cause;
     return slot;

@@ -1,8 +1,11 @@
 #include "names/namer.h"
 
+#include <sys/mman.h>
+
 enum {
     MAX_MERGED_INSTRUCTIONS = 255,
-    CACHE_LINE_BYTES = 64
+    CACHE_LINE_BYTES = 64,
+    HUGE_PAGE_BYTES = 2 << 20
 };
 
 static const uint64_t never_changes;
@@ -87,6 +90,21 @@ Site *namer_draft(const Namer *namer, uint32_t id, uint32_t end, bool with_fetch
     return next;
 }
 
+/* Large code visits its sites in no order, so they lie in huge pages. */
+static char *take_room(Namer *namer, size_t bytes)
+{
+    bytes += -bytes % CACHE_LINE_BYTES;
+    if (bytes >= namer->room_left) {
+        namer->room = g_aligned_alloc(1, HUGE_PAGE_BYTES, HUGE_PAGE_BYTES);
+        namer->room_left = HUGE_PAGE_BYTES;
+        madvise(namer->room, HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+        g_ptr_array_add(namer->site_arrays, namer->room);
+    }
+    namer->room_left -= bytes;
+    namer->room += bytes;
+    return memset(namer->room - bytes, 0, bytes);
+}
+
 Site *namer_make_sites(Namer *namer, const Block *block, bool with_fetches, size_t stride,
                        uint16_t *counts)
 {
@@ -100,8 +118,7 @@ Site *namer_make_sites(Namer *namer, const Block *block, bool with_fetches, size
         counts[i] = end - namer->drafts;
     }
     size_t count = end - namer->drafts;
-    char *sites = g_aligned_alloc0(MAX(count, 1), stride, CACHE_LINE_BYTES);
-    g_ptr_array_add(namer->site_arrays, sites);
+    char *sites = take_room(namer, count * stride);
     for (size_t i = 0; i < count; i++)
         memcpy(sites + i * stride, &namer->drafts[i], sizeof(Site));
     return (Site *)sites;

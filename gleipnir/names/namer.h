@@ -80,6 +80,8 @@ typedef struct {
     Extent only_heap; /* where there are blocks and the space between them, and nothing else */
     const HeapBlock *last_block; /* found since the last event; the next access is often to it */
     GPtrArray *site_arrays;
+    char *room; /* in the last of those */
+    size_t room_left;
     Site *drafts; /* room for any one block */
     RecentTyping typings[RECENT_TYPINGS];
 } Namer;

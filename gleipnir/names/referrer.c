@@ -288,7 +288,14 @@ G_ALWAYS_INLINE static inline const uint8_t *run(Referrer *self, const uint8_t *
     ExitId id;
     while (at < end && out < full && (id = *(const ExitId *)at)) {
         Route *route = &routes[id];
+        if (RARELY(!route->sites[false]))
+            prepare_block(self, id, false);
         const Word64 *words = (const Word64 *)(at + sizeof id);
+        at += route->record_bytes;
+        /* Large code does not fit this machine's caches. */
+        const char *next = (const char *)routes[at < end ? *(const ExitId *)at : 0].sites[false];
+        __builtin_prefetch(next);
+        __builtin_prefetch(next + sizeof(Site));
         /* A branch, or else all that follows would wait for the era. */
         if (with & WITH_RULES && route->era == self->era) {
             if (RARELY(!route->sites[true]))
@@ -296,12 +303,9 @@ G_ALWAYS_INLINE static inline const uint8_t *run(Referrer *self, const uint8_t *
             route->runs++;
             out = run_sites(self, route, true, words, out, &repeats, with);
         } else {
-            if (RARELY(!route->sites[false]))
-                prepare_block(self, id, false);
             route->era = self->era;
             out = run_sites(self, route, false, words, out, &repeats, with);
         }
-        at += route->record_bytes;
         process->instructions += route->instruction_count;
         last = id;
     }
