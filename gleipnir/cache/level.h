@@ -125,10 +125,11 @@ ALWAYS_INLINE void level_open_shortcuts(Level *level, size_t slot, bool for_writ
 {
     if (!level->shortcuts)
         return;
-    const Line *line = &level->sets.lines[slot];
+    Line *line = &level->sets.lines[slot];
     uint64_t end = line->tag * level->sets.line_size - 1;
     uint64_t end_for_writes = end * (for_writes & line->is_dirty);
     Shortcut *pair = shortcut_to(level->shortcuts, level->spread, end);
+    line->shortcut = pair - level->shortcuts;
     pair[0].stamp = pair[1].stamp = &level->sets.stamps[slot];
     pair[0].end = end;
     pair[1].end = end_for_writes;
@@ -138,8 +139,7 @@ ALWAYS_INLINE void level_close_shortcuts(Level *level, size_t slot)
 {
     if (!level->shortcuts)
         return;
-    uint64_t end = level->sets.lines[slot].tag * level->sets.line_size - 1;
-    Shortcut *pair = shortcut_to(level->shortcuts, level->spread, end);
+    Shortcut *pair = level->shortcuts + level->sets.lines[slot].shortcut;
     pair[0].end = pair[1].end = 0;
 }
 

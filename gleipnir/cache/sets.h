@@ -28,6 +28,7 @@ typedef struct {
     uint32_t owner;   /* who brought it in */
     bool is_dirty;
     uint8_t cause;
+    uint16_t shortcut; /* where it may have one; kept, since a miss waits for its victim's */
 } Line;
 
 /* A bit for each sub-block of a line. */
@@ -168,11 +169,12 @@ ALWAYS_INLINE void sets_touch(Sets *sets, size_t slot, bool is_plain)
 /* Without a branch that depends on the ranks. */
 ALWAYS_INLINE unsigned lowest_of(const uint64_t *ranks, unsigned ways)
 {
-    uint64_t lowest[2] = {UINT64_MAX, UINT64_MAX};
+    uint64_t lowest[4] = {UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX};
 #pragma GCC unroll 16
     for (unsigned way = 0; way < ways; way++)
-        lowest[way % 2] = MIN(lowest[way % 2], ranks[way] * MAX_NARROW_WAYS + way);
-    return MIN(lowest[0], lowest[1]) % MAX_NARROW_WAYS;
+        lowest[way % 4] = MIN(lowest[way % 4], ranks[way] * MAX_NARROW_WAYS + way);
+    uint64_t left = MIN(lowest[0], lowest[1]), right = MIN(lowest[2], lowest[3]);
+    return MIN(left, right) % MAX_NARROW_WAYS;
 }
 
 ALWAYS_INLINE size_t sets_lowest_narrow(const Sets *sets, uint64_t set)
