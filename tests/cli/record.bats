@@ -92,3 +92,33 @@ print(child.wait(60))" "$GLEIPNIR" record -o trace -- "${@:2}" 2>log 3>&-
     expect_status 0 dump --to=10 --read-debug=no -- sh -c 'echo finished'
     assert_lines finished <log
 }
+
+@test "a subcommand leaves out children and later images, says so, and writes no file for them" {
+    local command children
+    for command in sim info; do
+        for children in no yes; do
+            expect_status 0 $command --trace-children=$children --read-debug=no -- \
+                sh -c '(echo forked); /bin/echo spawned; exec /bin/echo replaced'
+            grep -E '^[a-z]+$' log | assert_lines forked spawned replaced
+            grep -o 'the program [a-z ]*, which' log | assert_lines \
+                'the program starts other processes, which' \
+                'the program runs another program by exec, which'
+            printf '%s\n' * | assert_lines log stdout
+        done
+    done
+}
+
+@test "a subcommand gives what it has of a program that is killed" {
+    # shellcheck disable=SC2016 # for the inner shell
+    expect_status 1 dump --read-debug=no -- sh -c '/bin/kill -KILL $$; while :; do :; done'
+    assert_match 'the trace is cut short: the program was killed' log
+    assert_match 'sh ended by a signal: Killed' log
+    assert_match '^X FORK ' stdout
+}
+
+@test "a running program's trace is the one that it would have recorded" {
+    compile gcc -g -O1 cache/repeats.c
+    gleipnir record -o trace -- ./program
+    gleipnir dump -o expected --from=1000 --to=90000 trace
+    gleipnir dump --from=1000 --to=90000 -- ./program | assert_trace expected
+}

@@ -65,8 +65,41 @@ static void agrees_with_a_list(void **state)
     (void)state;
 }
 
+/* Small blocks of two variables come and go in a few pages, some over others. */
+static void is_sure_only_of_what_it_finds(void **state)
+{
+    enum {
+        BYTES = 3 * 4096
+    };
+    g_autoptr(GRand) random = g_rand_new_with_seed(9);
+    BlockIndex *index = block_index_new();
+    unsigned sure = 0;
+    for (unsigned round = 0; round < 20000; round++) {
+        HeapBlock block = {4096 + random_below(random, BYTES), random_below(random, 300),
+                           .variable = 1 + random_below(random, 2)};
+        const HeapBlock *old = block_index_find(index, block.start, NULL);
+        if (old && round % 2)
+            block_index_remove(index, old->start, &block);
+        else
+            block_index_add(index, &block);
+        for (unsigned probe = 0; probe < 20; probe++) {
+            uint64_t address = 4096 + random_below(random, BYTES);
+            uint32_t variable = 1 + probe % 2;
+            if (!block_index_surely_has(index, address, variable))
+                continue;
+            const HeapBlock *found = block_index_find(index, address, NULL);
+            assert_int_equal(found ? found->variable : 0, variable);
+            sure++;
+        }
+    }
+    assert_true(sure > 10000);
+    block_index_free(index);
+    (void)state;
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(agrees_with_a_list)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(agrees_with_a_list),
+                                       cmocka_unit_test(is_sure_only_of_what_it_finds)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
