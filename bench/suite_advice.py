@@ -42,10 +42,10 @@ def predictions(bed: Testbed) -> Iterator[Result]:
 def native(bed: Testbed) -> Iterator[Result]:
     """Each example's native time after the change, beside that before."""
     for name, size in EXAMPLES.items():
-        after, before = bed.best_seconds(*(
-            functools.partial(
-                run, Command([str(_example(bed, name, *flags)), str(size)]))
-            for flags in (["-DADVISED"], [])))
+        changed = Command([str(_example(bed, name, "-DADVISED")), str(size)])
+        original = Command([str(_example(bed, name)), str(size)])
+        after, before = bed.best_seconds(lambda: run(changed),
+                                         lambda: run(original))
         yield Result(name, after, before)
 
 
@@ -54,9 +54,9 @@ def advise(bed: Testbed) -> Iterator[Result]:
     for name, size in BILLION.items():
         with bed.temporary_file() as trace:
             bed.record(Command([str(_example(bed, name)), str(size)]), trace)
-            ours, peer = bed.best_seconds(*(
-                functools.partial(run, bed.command(subcommand, str(trace)))
-                for subcommand in ("advise", "sim")))
+            ours, peer = bed.best_seconds(
+                lambda: run(bed.command("advise", str(trace))),
+                lambda: run(bed.command("sim", str(trace))))
         yield Result(name, ours, peer)
 
 
