@@ -1,6 +1,7 @@
 #include "analysis/cores.h"
 
 #include "analysis/packing.h"
+#include "analysis/relay.h"
 #include "analysis/spill.h"
 
 enum {
@@ -49,6 +50,8 @@ struct Thread {
 
 struct Cores {
     Stage *next;
+    Stage *relay;  /* to the next stage, which then has a thread to itself */
+    Stage *outlet; /* one of these two: the relay from the first full run of mixed threads on */
     unsigned count;
     uint64_t quantum;
     Spill *spill;
@@ -108,7 +111,8 @@ static void free_thread(void *data)
 Cores *cores_new(unsigned count, uint64_t quantum, Stage *next)
 {
     Cores *cores = g_new0(Cores, 1);
-    cores->next = next;
+    cores->outlet = cores->next = next;
+    cores->relay = relay_new(next);
     cores->count = count;
     cores->quantum = quantum;
     cores->spill = spill_new();
@@ -119,6 +123,7 @@ Cores *cores_new(unsigned count, uint64_t quantum, Stage *next)
 
 void cores_free(Cores *cores)
 {
+    relay_free(cores->relay);
     g_ptr_array_unref(cores->threads);
     g_queue_clear(&cores->ready);
     spill_free(cores->spill);
@@ -135,12 +140,22 @@ unsigned cores_used(const Cores *cores)
     return cores->out.core_count;
 }
 
-void cores_flush(Cores *cores)
+static void send_out(Cores *cores)
 {
+    if (cores->out.count == MAX_RUN)
+        cores->outlet = cores->relay;
     cores->out.offsets = cores->has_offsets ? cores->out_offsets : NULL;
     if (cores->out.count)
-        cores->next->take(cores->next, &cores->out);
+        cores->outlet->take(cores->outlet, &cores->out);
     cores->out.count = 0;
+}
+
+void cores_flush(Cores *cores)
+{
+    send_out(cores);
+    if (cores->outlet == cores->relay)
+        relay_drain(cores->relay);
+    cores->outlet = cores->next;
 }
 
 void cores_pass(Cores *cores, unsigned core, const Run *run)
@@ -233,8 +248,8 @@ static void obey(Cores *cores, Thread *thread, const Cue *cue)
         }
         break;
     case CUE_MARK:
-        cores_flush(cores);
-        stage_note(cores->next, &cue->mark);
+        send_out(cores);
+        stage_note(cores->outlet, &cue->mark);
         break;
     case CUE_EXIT:
         cores->live--;
@@ -307,7 +322,7 @@ static inline bool play_turn(Cores *cores, Thread *thread)
         if (spend_credit(cores, thread))
             return true;
         if (cores->out.count == MAX_RUN)
-            cores_flush(cores);
+            send_out(cores);
     }
 }
 

@@ -41,7 +41,8 @@ Signal cores_exit(Cores *cores, Thread *thread);
 /* Runs it on that core at once, whatever is held. */
 void cores_pass(Cores *cores, unsigned core, const Run *run);
 
-/* Hands on what has run. Once all threads have exited, that is everything. */
+/* Returns when the next stage has taken what has run. Once all threads have exited, that is
+ * everything. */
 void cores_flush(Cores *cores);
 
 bool cores_check(const Cores *cores, GError **error);

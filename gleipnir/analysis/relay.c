@@ -67,15 +67,20 @@ static void note(Stage *stage, const Milestone *milestone)
     slot->milestone = *milestone;
 }
 
-static void meet(Stage *stage, const Owners *owners)
+void relay_drain(Stage *stage)
 {
     submit((Relay *)stage, 0);
+}
+
+static void meet(Stage *stage, const Owners *owners)
+{
+    relay_drain(stage);
     stage_meet(((Relay *)stage)->next, owners);
 }
 
 static void finish(Stage *stage)
 {
-    submit((Relay *)stage, 0);
+    relay_drain(stage);
     stage_finish(((Relay *)stage)->next);
 }
 

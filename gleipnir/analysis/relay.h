@@ -7,4 +7,7 @@
 Stage *relay_new(Stage *next);
 void relay_free(Stage *stage);
 
+/* Returns when the next stage has taken everything. */
+void relay_drain(Stage *stage);
+
 #endif

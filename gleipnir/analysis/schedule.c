@@ -152,6 +152,7 @@ static void note(Stage *stage, const Milestone *milestone)
 
 static void meet(Stage *stage, const Owners *owners)
 {
+    cores_flush(((Schedule *)stage)->cores);
     stage_meet(((Schedule *)stage)->next, owners);
 }
 
