@@ -289,6 +289,19 @@ bool coherence_write(Level *level, const Reference *write)
     return write_units(level, write);
 }
 
+/* The losses cannot move or get another author while this core has the only copy. */
+void coherence_watch(Level *level, size_t slot)
+{
+    const Line *line = &level->sets.lines[slot];
+    if (!level->directory->is_plain || !level->shortcuts || !line->is_dirty)
+        return;
+    const Unit *unit = unit_at(level->directory, line->tag - 1);
+    uint64_t end = line->tag * level->sets.line_size - 1;
+    if (unit->losers)
+        shortcut_to(level->shortcuts, level->spread, end)[1] =
+            (Shortcut){end - 1, &unit->losses->pending};
+}
+
 ALWAYS_INLINE void share(Level *level, uint64_t address, uint32_t size, bool is_plain)
 {
     FOR_EACH_LINE(line, &level->sets, address, size, is_plain) {

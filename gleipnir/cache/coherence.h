@@ -56,6 +56,10 @@ void directory_join(Directory *directory, Level *level);
  * concern to other cores, until one of them fetches the line. */
 bool coherence_write(Level *level, const Reference *write);
 
+/* After a write that was of concern has opened the shortcut for reads. Where it can, it opens a
+ * watched one for the next write. */
+void coherence_watch(Level *level, size_t slot);
+
 /* For the two functions below. */
 void coherence_fill_fully(Level *level, uint64_t line);
 const Loss *coherence_find_loss(const Level *level, uint64_t line);

@@ -106,6 +106,12 @@ ALWAYS_INLINE bool try_shortcuts(Loop *loop, const Gate *gate, unsigned with)
     if ((with & WITH_SHADOWS) && G_UNLIKELY(level->sets.clock + 1 >= level->shadow.limit))
         return false;
     if (G_UNLIKELY(first->end != last_end)) {
+        if (G_UNLIKELY(first->end == last_end - 1) && end == last_end) { /* it is watched */
+            *first->stamp |=
+                bit_span(loop->address & gate->line_mask, loop->last_address & gate->line_mask);
+            hit(loop, level, first[-1].stamp, end, with);
+            return true;
+        }
         const Shortcut *second = shortcut_to(gate->shortcuts, gate->spread, last_end);
         if (first->end != end || last_end != end + gate->line_mask + 1 || last_end < end ||
             second->end != last_end)

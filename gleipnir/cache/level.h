@@ -36,7 +36,10 @@ typedef struct {
 } Ledger;
 
 /* To a line of a first level, for as long as a hit on it needs nothing but a new stamp. Those for
- * writes lead only to lines that are dirty already, and of no concern to other cores. */
+ * writes lead only to lines that are dirty already, and of no concern to other cores.
+ *
+ * If other cores only need to know which bytes are written, the one for writes is watched: its end
+ * is one less, and it leads to a bit for each byte instead. */
 typedef struct {
     uint64_t end; /* the line's last address; 0 if closed */
     uint64_t *stamp;

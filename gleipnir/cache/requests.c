@@ -162,6 +162,8 @@ ALWAYS_INLINE void visit_line(Level *level, Visit *visit, uint64_t line, Templat
     bool is_alone =
         template == TEMPLATE_BARE || !level->directory || (request->flags & REQUEST_ALONE);
     level_open_shortcuts(level, slot, visit->keeps_writes && is_alone);
+    if (!is_alone && (request->flags & REQUEST_WRITES))
+        coherence_watch(level, slot);
     if (template == TEMPLATE_ANY)
         note_use(level, visit, slot, span);
 }
