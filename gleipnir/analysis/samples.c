@@ -33,15 +33,22 @@ static uint64_t next_gap(Samples *samples)
     return 1 + ((2 * samples->weight - 1) * g_rand_int(samples->random) >> 32);
 }
 
-void samples_offer(Samples *samples, const Run *run, uint64_t time, const Pick *picks, size_t count)
+void samples_take(Samples *samples, const Stretch *stretch, uint64_t offered)
 {
-    uint64_t at = samples->skip;
-    for (; at < count; at += next_gap(samples)) {
+    uint64_t skip = samples->skip;
+    unsigned left = count_bits(offered);
+    while (skip < left) {
+        left -= skip + 1;
+        for (; skip; skip--)
+            offered &= offered - 1;
+        unsigned at = __builtin_ctzll(offered);
+        offered &= offered - 1;
         if (samples->count == samples->capacity)
             keep_half(samples);
-        const Reference *reference = &run->references[picks[at].index];
-        samples->rows[samples->count++] = (Sample){time + picks[at].time, reference->address,
-                                                   run->offsets[picks[at].index], reference->owner};
+        samples->rows[samples->count++] = (Sample){
+            stretch->time + count_bits(stretch->data & ((UINT64_C(1) << at) - 1)),
+            stretch->references[at].address, stretch->offsets[at], stretch->references[at].owner};
+        skip = next_gap(samples) - 1;
     }
-    samples->skip = at - count;
+    samples->skip = skip - left;
 }

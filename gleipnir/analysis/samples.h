@@ -14,11 +14,13 @@ typedef struct {
     uint32_t owner;
 } Sample;
 
-/* Where in a run an access is, and how many data accesses of the run precede it. */
+/* Up to 64 adjacent references, of which `data` has a bit for each that is no fetch. */
 typedef struct {
-    uint16_t index;
-    uint16_t time;
-} Pick;
+    const Reference *references;
+    const uint64_t *offsets;
+    uint64_t time; /* of the first */
+    uint64_t data;
+} Stretch;
 
 typedef struct {
     Sample *rows; /* in order of time */
@@ -33,8 +35,24 @@ typedef struct {
 void samples_init(Samples *samples, size_t capacity);
 void samples_deinit(Samples *samples);
 
-/* The run has offsets, and starts at this time. */
-void samples_offer(Samples *samples, const Run *run, uint64_t time, const Pick *picks,
-                   size_t count);
+/* Without a call to the compiler's library, which plain amd64 would need. */
+static inline unsigned count_bits(uint64_t bits)
+{
+    bits -= bits >> 1 & 0x5555555555555555;
+    bits = (bits & 0x3333333333333333) + (bits >> 2 & 0x3333333333333333);
+    return ((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56;
+}
+
+void samples_take(Samples *samples, const Stretch *stretch, uint64_t offered);
+
+/* `offered` has a bit for each access of the stretch that belongs to the series. */
+static inline void samples_offer(Samples *samples, const Stretch *stretch, uint64_t offered)
+{
+    unsigned count = count_bits(offered);
+    if (samples->skip >= count)
+        samples->skip -= count;
+    else
+        samples_take(samples, stretch, offered);
+}
 
 #endif

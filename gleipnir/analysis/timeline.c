@@ -1,9 +1,13 @@
 #include "analysis/timeline.h"
 
+#include <emmintrin.h>
+
 #include "analysis/simulation.h"
 
 enum {
-    MARKS_PER_BIN = MAX_MARKS / MAX_BINS - 1
+    MARKS_PER_BIN = MAX_MARKS / MAX_BINS - 1,
+    STRETCH = 64,
+    LANES = 16
 };
 
 static void merge_bins(Timeline *timeline)
@@ -21,59 +25,124 @@ static void merge_bins(Timeline *timeline)
     timeline->bin_width *= 2;
 }
 
-static void take_misses(Timeline *timeline, const Run *run, Bin *bin, size_t count)
+/* A bit for each reference of a stretch. */
+typedef struct {
+    uint64_t fetches;
+    uint64_t writes;
+    uint64_t hits;
+    uint64_t counts; /* their sum */
+} Sorted;
+
+_Static_assert(sizeof(Reference) == 16 && offsetof(Reference, count) == 15, "see kinds_of_four()");
+
+/* The last two bytes of each: the kind and core, and the count. */
+static inline __m128i kinds_of_four(const Reference *four)
 {
-    const Reference *references = timeline->missed_references;
-    const MissMask *masks = timeline->missed_masks;
-    unsigned caches = 0;
+    const __m128i *rows = (const __m128i *)four;
+    __m128i first = _mm_unpackhi_epi32(_mm_loadu_si128(rows), _mm_loadu_si128(rows + 1));
+    __m128i second = _mm_unpackhi_epi32(_mm_loadu_si128(rows + 2), _mm_loadu_si128(rows + 3));
+    return _mm_srai_epi32(_mm_unpackhi_epi64(first, second), 16);
+}
+
+static inline uint64_t lanes_equal_to(__m128i bytes, char value)
+{
+    return (unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(value)));
+}
+
+/* This is all that is done for every reference. */
+static inline Sorted sort_stretch(const Reference *references, const MissMask *masks, size_t count)
+{
+    Sorted sorted = {0};
+    size_t i = 0;
+    for (; i + LANES <= count; i += LANES) {
+        const Reference *at = references + i;
+        __m128i low = _mm_packs_epi32(kinds_of_four(at), kinds_of_four(at + 4));
+        __m128i high = _mm_packs_epi32(kinds_of_four(at + 8), kinds_of_four(at + 12));
+        __m128i kinds = _mm_packus_epi16(low & _mm_set1_epi16(3), high & _mm_set1_epi16(3));
+        __m128i counts = _mm_packus_epi16(_mm_srli_epi16(low, 8), _mm_srli_epi16(high, 8));
+        __m128i sums = _mm_sad_epu8(counts, _mm_setzero_si128());
+        __m128i misses = _mm_packs_epi16(_mm_loadu_si128((const __m128i *)(masks + i)),
+                                         _mm_loadu_si128((const __m128i *)(masks + i) + 1));
+        sorted.fetches |= lanes_equal_to(kinds, REFERENCE_FETCH) << i;
+        sorted.writes |= lanes_equal_to(kinds, REFERENCE_WRITE) << i;
+        sorted.hits |= lanes_equal_to(misses, 0) << i;
+        sorted.counts += sums[0] + sums[1];
+    }
+    for (; i < count; i++) {
+        sorted.fetches |= (uint64_t)(references[i].kind == REFERENCE_FETCH) << i;
+        sorted.writes |= (uint64_t)(references[i].kind == REFERENCE_WRITE) << i;
+        sorted.hits |= (uint64_t)!masks[i] << i;
+        sorted.counts += references[i].count;
+    }
+    return sorted;
+}
+
+/* Adds them to the `count` that are waiting, and returns the new count. */
+static size_t gather_misses(Timeline *timeline, const Stretch *stretch, const MissMask *masks,
+                            uint64_t missed, size_t count)
+{
+    unsigned first = timeline->layer_caches[1];
+    unsigned last = timeline->layer_caches[2];
+    uint64_t in_first = 0;
+    uint64_t in_last = 0;
+    for (; missed; missed &= missed - 1) {
+        unsigned at = __builtin_ctzll(missed);
+        uint64_t mask = masks[at];
+        timeline->missed_references[count] = stretch->references[at];
+        timeline->missed_masks[count++] = mask;
+        in_first |= (mask >> first & 1) << at;
+        in_last |= (mask >> last & 1) << at;
+    }
+    samples_offer(&timeline->layers[1], stretch, in_first & stretch->data);
+    if (in_last && timeline->layer_count == MAX_LAYERS)
+        samples_offer(&timeline->layers[2], stretch, in_last & stretch->data);
+    return count;
+}
+
+static void pass_misses_on(Timeline *timeline, const Run *run, Bin *bin, size_t count)
+{
+    /* A lane for each cache. A run is too short to overflow one. */
+    typedef uint16_t ByCache __attribute__((vector_size(sizeof(__m128i))));
+    const ByCache bits = {1, 2, 4, 8, 16, 32, 64, 128};
+    ByCache low = {0};
+    ByCache high = {0};
     for (size_t i = 0; i < count; i++) {
-        timeline->missed_references[i] = run->references[timeline->missed[i].index];
-        caches |= timeline->missed_masks[i] = run->misses[timeline->missed[i].index];
+        ByCache mask = (ByCache){0} + timeline->missed_masks[i];
+        low -= (ByCache)((mask & bits) == bits);
+        high -= (ByCache)((mask >> 8 & bits) == bits);
     }
-    for (unsigned left = caches; left; left &= left - 1) {
-        unsigned cache = __builtin_ctz(left);
-        uint64_t misses = 0;
-        for (size_t i = 0; i < count; i++)
-            misses += masks[i] >> cache & 1;
-        bin->misses[cache] += misses;
-    }
-    for (unsigned layer = 1; layer < timeline->layer_count; layer++) {
-        unsigned cache = timeline->layer_caches[layer];
-        size_t picked = 0;
-        for (size_t i = 0; caches >> cache & 1 && i < count; i++) {
-            timeline->data[picked] = timeline->missed[i];
-            picked += masks[i] >> cache & (references[i].kind != REFERENCE_FETCH);
-        }
-        samples_offer(&timeline->layers[layer], run, timeline->time, timeline->data, picked);
+    for (unsigned cache = 0; cache < MAX_CACHES / 2; cache++) {
+        bin->misses[cache] += low[cache];
+        bin->misses[cache + MAX_CACHES / 2] += high[cache];
     }
     Run missed = *run;
-    missed.references = references;
-    missed.misses = masks;
+    missed.references = timeline->missed_references;
+    missed.misses = timeline->missed_masks;
     missed.offsets = NULL;
     missed.count = count;
     timeline->next->take(timeline->next, &missed);
 }
 
-/* The only loop over every reference, so it has no branch. */
 static void take_into_bin(Timeline *timeline, const Run *run, Bin *bin)
 {
-    const Reference *references = run->references;
-    const MissMask *masks = run->misses;
-    size_t accesses = 0, misses = 0, writes = 0, all = 0;
-    for (size_t i = 0, count = run->count; i < count; i++) {
-        unsigned kind = references[i].kind;
-        all += references[i].count;
-        timeline->missed[misses] = timeline->data[accesses] = (Pick){i, accesses};
-        accesses += kind != REFERENCE_FETCH;
-        writes += kind == REFERENCE_WRITE;
-        misses += masks[i] != 0;
+    size_t misses = 0;
+    for (size_t done = 0; done < run->count; done += STRETCH) {
+        size_t count = MIN(run->count - done, STRETCH);
+        uint64_t all = UINT64_MAX >> (STRETCH - count);
+        Sorted sorted = sort_stretch(run->references + done, run->misses + done, count);
+        Stretch stretch = {run->references + done, run->offsets + done, timeline->time,
+                           all & ~sorted.fetches};
+        unsigned accesses = count_bits(stretch.data);
+        timeline->time += accesses;
+        bin->instructions += sorted.counts - accesses;
+        bin->writes += count_bits(sorted.writes);
+        samples_offer(&timeline->layers[0], &stretch, stretch.data);
+        if (sorted.hits != all)
+            misses =
+                gather_misses(timeline, &stretch, run->misses + done, all & ~sorted.hits, misses);
     }
-    bin->instructions += all - accesses;
-    bin->writes += writes;
-    samples_offer(&timeline->layers[0], run, timeline->time, timeline->data, accesses);
     if (misses)
-        take_misses(timeline, run, bin, misses);
-    timeline->time += accesses;
+        pass_misses_on(timeline, run, bin, misses);
 }
 
 static void take(Stage *stage, const Run *run)

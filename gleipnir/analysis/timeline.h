@@ -38,7 +38,6 @@ typedef struct {
     unsigned layer_caches[MAX_LAYERS];
     unsigned layer_count;
 
-    Pick data[MAX_RUN], missed[MAX_RUN];
     Reference missed_references[MAX_RUN];
     MissMask missed_masks[MAX_RUN];
 } Timeline;

@@ -2,27 +2,26 @@
 #include "report/sections.h"
 
 enum {
-    MATRIX_VARIABLES = 12,
-    MATRIX_SIDE = MATRIX_VARIABLES + 1
+    MATRIX_VARIABLES = 12
 };
 
 static json_t *stacks_of(const Sets *sets, const Ranking *ranking)
 {
     size_t columns = sets_columns(sets);
-    g_autofree uint64_t *misses = g_new0(uint64_t, (COLOURED_GROUPS + 1) * columns);
+    uint32_t coloured = coloured_count(ranking);
+    g_autofree uint64_t *misses = g_new0(uint64_t, (coloured + 1) * columns);
     for (unsigned group = 0; group < sets->by_group->len; group++) {
         const SetCounts *counts = sets->by_group->pdata[group];
         uint32_t place = ranking->by_owner[groups_get(sets->groups, group)->owner]->place;
         for (size_t column = 0; counts && column < columns; column++)
-            misses[MIN(place, COLOURED_GROUPS) * columns + column] += counts[column].misses;
+            misses[MIN(place, coloured) * columns + column] += counts[column].misses;
     }
     json_t *stacks = json_array();
-    for (unsigned place = 0; place < MIN(ranking->ranks->len, COLOURED_GROUPS + 1); place++) {
+    for (unsigned place = 0; place < MIN(ranking->ranks->len, coloured + 1); place++) {
         const char *name = ranking_group(ranking, ranking->ranks->pdata[place])->name;
-        json_array_append_new(stacks,
-                              json_pack("{so so}", "name",
-                                        name_json(place < COLOURED_GROUPS ? name : "others"),
-                                        "values", counts_json(misses + place * columns, columns)));
+        json_array_append_new(
+            stacks, json_pack("{so so}", "name", name_json(place < coloured ? name : "others"),
+                              "values", counts_json(misses + place * columns, columns)));
     }
     return stacks;
 }
@@ -44,16 +43,17 @@ json_t *sets_section(const Report *report)
 
 static json_t *matrix_of(const Report *report, unsigned cache, PairKind kind)
 {
-    uint64_t cells[MATRIX_SIDE][MATRIX_SIDE] = {0};
+    uint64_t cells[MATRIX_VARIABLES + 1][MATRIX_VARIABLES + 1] = {0};
+    uint32_t named = MIN(report->variables->notable, MATRIX_VARIABLES);
     size_t count;
     g_autofree OwnerPair *pairs =
         hierarchy_pairs(report->findings->simulation->hierarchy, cache, kind, &count);
     for (size_t i = 0; i < count; i++)
-        cells[variable_place(report, pairs[i].other, MATRIX_VARIABLES)]
-             [variable_place(report, pairs[i].victim, MATRIX_VARIABLES)] += pairs[i].count;
+        cells[variable_place(report, pairs[i].other, named)]
+             [variable_place(report, pairs[i].victim, named)] += pairs[i].count;
     json_t *rows = json_array();
-    for (size_t row = 0; row < MATRIX_SIDE; row++)
-        json_array_append_new(rows, counts_json(cells[row], MATRIX_SIDE));
+    for (size_t row = 0; row <= named; row++)
+        json_array_append_new(rows, counts_json(cells[row], named + 1));
     return rows;
 }
 

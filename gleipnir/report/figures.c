@@ -2,6 +2,10 @@
 
 #include "analysis/keys.h"
 
+enum {
+    NOTABLE_ONE_IN = 2000
+};
+
 static void fill(uint64_t *row, const Simulation *simulation, const Owners *owners, uint32_t owner)
 {
     const HierarchyConfig *config = &simulation->config;
@@ -29,13 +33,17 @@ void figures_init(Figures *figures, const Simulation *simulation, const Owners *
         if (cache_holds(&simulation->config.caches[cache], false))
             figures->width += FIGURES_PER_CACHE;
     figures->by_owner = g_new(uint64_t, (size_t)owners->count * figures->width);
-    for (uint32_t owner = 0; owner < owners->count; owner++)
+    figures->total = g_new0(uint64_t, figures->width);
+    for (uint32_t owner = 0; owner < owners->count; owner++) {
         fill(figures->by_owner + (size_t)owner * figures->width, simulation, owners, owner);
+        figures_add(figures, figures->total, figures_of(figures, owner));
+    }
 }
 
 void figures_deinit(Figures *figures)
 {
     g_free(figures->by_owner);
+    g_free(figures->total);
 }
 
 void figures_add(const Figures *figures, uint64_t *sum, const uint64_t *more)
@@ -44,11 +52,25 @@ void figures_add(const Figures *figures, uint64_t *sum, const uint64_t *more)
         sum[i] += more[i];
 }
 
+static uint64_t all_misses(const Figures *figures, const uint64_t *sum)
+{
+    uint64_t misses = 0;
+    for (unsigned i = FIGURE_FIRST_CACHE; i < figures->width; i += FIGURES_PER_CACHE)
+        misses += sum[i];
+    return misses;
+}
+
+bool figures_are_notable(const Figures *figures, const uint64_t *sum)
+{
+    return sum[FIGURE_ACCESSES] * NOTABLE_ONE_IN > figures->total[FIGURE_ACCESSES] ||
+           all_misses(figures, sum) * NOTABLE_ONE_IN > all_misses(figures, figures->total);
+}
+
 int figures_compare(const Figures *figures, const uint64_t *left, const uint64_t *right)
 {
-    int64_t lead = 0;
-    for (unsigned i = FIGURE_FIRST_CACHE; i < figures->width; i += FIGURES_PER_CACHE)
-        lead += (int64_t)(left[i] - right[i]);
+    int64_t lead = figures_are_notable(figures, left) - figures_are_notable(figures, right);
+    if (!lead)
+        lead = (int64_t)(all_misses(figures, left) - all_misses(figures, right));
     if (!lead)
         lead = (int64_t)(left[FIGURE_ACCESSES] - right[FIGURE_ACCESSES]);
     return (lead < 0) - (lead > 0);
@@ -75,7 +97,7 @@ Ranking *ranking_new(const Figures *figures, Traits by)
     const Owners *owners = figures->owners;
     Ranking *ranking = g_new(Ranking, 1);
     *ranking = (Ranking){grouping_new(owners, by), g_ptr_array_new_with_free_func(g_free),
-                         g_new0(Rank *, owners->count)};
+                         g_new0(Rank *, owners->count), 0};
     g_autoptr(GHashTable) numbers = keys_new();
     for (uint32_t owner = 0; owner < owners->count; owner++) {
         if (by.traits[by.count - 1] == BY_LINE && owners->rows[owner].kind == REFERENCE_FETCH)
@@ -93,8 +115,11 @@ Ranking *ranking_new(const Figures *figures, Traits by)
         figures_add(figures, rank->sum, figures_of(figures, owner));
     }
     g_ptr_array_sort_with_data(ranking->ranks, compare_ranks, (void *)figures);
-    for (uint32_t place = 0; place < ranking->ranks->len; place++)
-        ((Rank *)ranking->ranks->pdata[place])->place = place;
+    for (uint32_t place = 0; place < ranking->ranks->len; place++) {
+        Rank *rank = ranking->ranks->pdata[place];
+        rank->place = place;
+        ranking->notable += figures_are_notable(figures, rank->sum);
+    }
     return ranking;
 }
 

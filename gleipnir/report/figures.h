@@ -20,6 +20,7 @@ typedef struct {
     const Owners *owners;
     unsigned width;
     uint64_t *by_owner;
+    uint64_t *total;
 } Figures;
 
 void figures_init(Figures *figures, const Simulation *simulation, const Owners *owners);
@@ -32,7 +33,10 @@ static inline const uint64_t *figures_of(const Figures *figures, uint32_t owner)
 
 void figures_add(const Figures *figures, uint64_t *sum, const uint64_t *more);
 
-/* For sorting: the most misses first, over all caches, and then the most accesses. */
+/* Whether its share of the misses or accesses is large enough to be seen in a chart. */
+bool figures_are_notable(const Figures *figures, const uint64_t *sum);
+
+/* For sorting: the notable first, by their misses over all caches, and then by their accesses. */
 int figures_compare(const Figures *figures, const uint64_t *left, const uint64_t *right);
 
 /* Without the zeros at the end. */
@@ -48,6 +52,7 @@ typedef struct {
     Grouping *grouping;
     GPtrArray *ranks; /* costliest first */
     Rank **by_owner;
+    uint32_t notable; /* how many ranks are */
 } Ranking;
 
 /* One that tells source lines apart leaves out the fetches, which may span several. */

@@ -227,7 +227,7 @@ static void find_candidates(const Report *report, Array *arrays)
         array->reach = MAX(array->reach, sample->offset + 1);
     }
     for (uint32_t place = 0, shown = 0; place < CANDIDATES && shown < MOST_ARRAYS; place++) {
-        if (most[place] && arrays[place].reach)
+        if (place < report->variables->notable && most[place] && arrays[place].reach)
             plan_array(report, &arrays[place], place);
         shown += arrays[place].json != NULL;
     }

@@ -12,12 +12,12 @@ static json_t *column_of(const Timeline *timeline, const uint64_t *first)
 static json_t *by_variable(const Report *report, const Timeline *timeline, const Samples *samples)
 {
     uint64_t values[COLOURED_GROUPS + 1][MAX_BINS] = {0};
+    uint32_t coloured = coloured_count(report->variables);
     unsigned shift = __builtin_ctzll(timeline->bin_width);
     for (const Sample *at = samples->rows; at < samples->rows + samples->count; at++)
-        values[variable_place(report, at->owner, COLOURED_GROUPS)][at->time >> shift]++;
+        values[variable_place(report, at->owner, coloured)][at->time >> shift]++;
     json_t *stacks = json_array();
-    for (unsigned place = 0; place < MIN(report->variables->ranks->len, COLOURED_GROUPS + 1);
-         place++)
+    for (unsigned place = 0; place < coloured + 1; place++)
         json_array_append_new(stacks, counts_json(values[place], timeline_bins(timeline)));
     return stacks;
 }
@@ -98,7 +98,7 @@ json_t *curves_section(const Report *report)
         for (uint32_t group = 0; group < reuse_group_count(reuse); group++) {
             uint32_t place =
                 variable_place(report, reuse_group(reuse, group)->owner, COLOURED_GROUPS);
-            if (place < COLOURED_GROUPS)
+            if (place < coloured_count(report->variables))
                 json_array_append_new(list,
                                       curve_json(reuse_group_curve(reuse, group), (int)place));
         }

@@ -99,7 +99,7 @@ json_t *layouts_section(const Report *report)
     for (unsigned i = 0; i < layouts->len && json_array_size(list) < MOST_LAYOUTS; i++) {
         const Layout *layout = layouts->pdata[i];
         /* A mere wrapper has no layout to speak of. */
-        if (layout->type->member_count > 1)
+        if (layout->type->member_count > 1 && figures_are_notable(&report->figures, layout->sums))
             json_array_append_new(list, layout_json(report, layout));
     }
     return list;

@@ -24,8 +24,9 @@ typedef struct {
 /* X(name) stands for name_section(), whose result is the member `name` of the data. */
 #define FOR_EACH_SECTION(X)                                                                        \
     X(run)                                                                                         \
-    X(caches) X(advice) X(segments) X(table) X(sets) X(pairs) X(timeline) X(curves) X(addresses)   \
-        X(arrays) X(layouts) X(sources)
+    X(caches)                                                                                      \
+    X(advice) X(segments) X(table) X(sets) X(pairs) X(timeline) X(curves) X(addresses) X(arrays)   \
+        X(layouts) X(sources)
 
 #define X(name) json_t *name##_section(const Report *report);
 FOR_EACH_SECTION(X)
@@ -39,6 +40,11 @@ json_t *counts_json(const uint64_t *counts, size_t count);
 
 /* The path of the owner's first access; empty if the trace has no types. */
 void owner_path(const Owners *owners, uint32_t owner, Path *path);
+
+static inline uint32_t coloured_count(const Ranking *ranking)
+{
+    return MIN(ranking->notable, COLOURED_GROUPS);
+}
 
 /* The place of the owner's variable, or `most` if that is less. */
 static inline uint32_t variable_place(const Report *report, uint32_t owner, uint32_t most)

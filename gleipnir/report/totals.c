@@ -14,13 +14,11 @@ json_t *run_section(const Report *report)
     json_t *notices = json_array();
     for (const char *const *notice = findings->notices; *notice; notice++)
         json_array_append_new(notices, text_json(*notice));
-    g_autofree uint64_t *sum = g_new0(uint64_t, report->figures.width);
-    for (uint32_t owner = 0; owner < report->owners->count; owner++)
-        figures_add(&report->figures, sum, figures_of(&report->figures, owner));
-    return json_pack("{so so sI si si so ss}", "title", name_json(findings->title), "notices",
+    return json_pack("{so so sI si si so si ss}", "title", name_json(findings->title), "notices",
                      notices, "instructions", (json_int_t)report->owners->source->instructions,
                      "threads", findings->threads, "cores", findings->cores, "figures",
-                     figures_json(&report->figures, sum), "version", PACKAGE_VERSION);
+                     figures_json(&report->figures, report->figures.total), "coloured",
+                     coloured_count(report->variables), "version", PACKAGE_VERSION);
 }
 
 json_t *caches_section(const Report *report)

@@ -67,8 +67,10 @@ class KnownProgram(PageTest):
         self.assertEqual(
             page.tip("[data-chart=variables] g g:nth-of-type(2)", .5, .5)[2:5],
             ["512 D1 misses", "64 compulsory", "448 conflict"])
-        self.assertIn("4,624 accesses, 100.0%",
-                      page.tip("[data-chart=segments] g rect", .5, .5))
+        # A range that the program names as its own memory counts as heap.
+        self.assertEqual(
+            page.tip("[data-chart=segments] g rect:nth-of-type(2)", .5, .5),
+            ["global", "4,608 accesses, 99.7%"])
         self.assertEqual(
             page.run("return performance.getEntriesByType('resource')"), [])
 
@@ -124,12 +126,12 @@ class KnownProgram(PageTest):
         page.click("#arrays", "grid")
         matrix = "[data-chart=matrix] image"
         self.assertEqual(page.tip(matrix, 1.5 / 128, 3.5 / 64), [
-            "first index 3", "second index 4 to 7", "4 accesses"])
-        self.assertEqual(page.tip(matrix, 2.5 / 128, .5)[2], "0 accesses")
+            "first index 3", "second index 4 to 7", "accesses: 4"])
+        self.assertEqual(page.tip(matrix, 2.5 / 128, .5)[2], "accesses: 0")
         # Rows 0 to 36 of the first column come in the first 4624 / 128.
         self.assertEqual(
             page.tip("[data-chart=array] image", .004, 5.5 / 64),
-            ["first index 5", "time 0 to 36", "1 accesses"])
+            ["first index 5", "time 0 to 36", "accesses: 1"])
 
     def test_layout(self):
         self.assertEqual([row[:6] for row in page.rows("layouts")], [

@@ -9,9 +9,12 @@ function addOwnersOfRows(plot, y, x) {
     else runs.push({ variable, start: row, end: row + 1 });
   });
   const taken = [];
+  const isNegligible = place => place >= data.run.coloured &&
+    (!data.table[0][place] || accessesOf(data.table[0][place][2]) < data.timeline.end / 2000);
   for (const { variable, start, end } of runs.sort((a, b) => a.variable - b.variable || (b.end - b.start) - (a.end - a.start))) {
     const middle = y((start + end) / 2);
     addBox(plot, x, y(start), 6, Math.max(1, y(end) - y(start) - 1), colourOf(variable));
+    if (isNegligible(variable)) continue;
     if (taken.some(other => Math.abs(other.middle - middle) < (other.variable === variable ? 60 : 14))) continue;
     taken.push({ middle, variable });
     addText(plot, x + 11, middle, fitted(variableName(variable), 150));

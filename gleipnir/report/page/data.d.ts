@@ -48,6 +48,8 @@ interface SourceData {
 interface ReportData {
   run: {
     title: string; notices: string[]; instructions: number; threads: number; cores: number;
+    /** How many of the first variables have a colour. */
+    coloured: number;
     figures: Figures; version: string;
   };
   caches: CacheData[];

@@ -84,7 +84,7 @@ function addHeatMap(plot, grid, layer, width, height, describe, above = 24) {
     const cellAt = (axis, share) => Math.max(0, Math.min(axis.cells - 1, Math.floor(share * axis.cells)));
     const [column, row] = [cellAt(grid.x, left / width), cellAt(grid.y, top / height)];
     const count = grouped(cells[row * grid.x.cells + column]);
-    return [...describe(column, row), `${weight > 1 ? "about " : ""}${count} ${name}`];
+    return [...describe(column, row), `${name}: ${weight > 1 ? "about " : ""}${count}`];
   });
   return { x, y };
 }

@@ -103,7 +103,7 @@ sections.push({
       withChoices(body, [["Struct", data.layouts.map(layout => layout.name)],
         ["Heat", ["accesses", `${chosen.level.name} misses`]]], drawLayout);
     } else {
-      body.append(note("No access is known to lie in a struct."));
+      body.append(note("No struct is known to have a share of the accesses or misses worth showing."));
     }
   },
 });

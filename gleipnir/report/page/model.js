@@ -57,7 +57,7 @@ function mainCauseOf(figures) {
 const restOf = (whole, parts) => whole.map((count, i) => count - d3.sum(parts, part => part[i]));
 
 /** @param {number} place */
-const colourOf = place => PALETTE[place] || GREY;
+const colourOf = place => (place < data.run.coloured ? PALETTE[place] : GREY);
 
 /** Variables of one name are told apart by their declarations. @param {number} place */
 function variableName(place) {
@@ -69,7 +69,7 @@ function variableName(place) {
 
 /** @param {number} place @returns {Key} */
 const variableKey = place =>
-  ({ name: place < PALETTE.length ? variableName(place) : "others", colour: colourOf(place) });
+  ({ name: place < data.run.coloured ? variableName(place) : "others", colour: colourOf(place) });
 
 /** @type {(count: number) => string} */
 const grouped = d3.format(",");

@@ -23,31 +23,34 @@ function totalTiles() {
     }));
 }
 
-/** @param {HTMLElement} parent */
-function addCostliest(parent) {
+/** Of variables, or with tier 1 of their fields. @param {HTMLElement} parent */
+function addCostliest(parent, tier = 0) {
   const { name: level, misses: total } = chosen.level;
-  const rows = data.table[0].map((row, place) => ({ row, place, misses: missesOf(row[2]) }))
-    .filter(({ misses }) => misses).sort((a, b) => b.misses - a.misses).slice(0, 8);
+  const noun = tier ? "fields" : "variables";
+  const rows = data.table[tier]
+    .map((row, i) => ({ row, place: tier ? row[1] : i, name: tier ? row[0] : variableName(i), misses: missesOf(row[2]) }))
+    .filter(({ row, place }) => !tier || (data.table[0][place] || row)[0] !== row[0])
+    .filter(({ misses }) => misses > total / 2000).sort((a, b) => b.misses - a.misses).slice(0, tier ? 5 : 7);
   if (!rows.length) {
-    parent.append(note(`${level} has no misses.`));
+    if (!tier) parent.append(note(`${level} has no misses.`));
     return;
   }
   const keys = CAUSES.filter((_, i) => rows.some(({ row }) => causesOf(row[2])[i]));
   const plot = addChart(parent, {
-    name: "variables", title: `The variables with the most ${level} misses`, keys,
+    name: noun, title: `The ${noun} with the most ${level} misses`, keys,
     width: HALF_WIDTH, height: 26 * rows.length + 4,
   });
-  const left = Math.min(190, d3.max(rows, ({ place }) => textWidth(variableName(place)))) + 10;
+  const left = Math.min(190, d3.max(rows, ({ name }) => textWidth(name))) + 10;
   const x = d3.scaleLinear([0, rows[0].misses], [0, HALF_WIDTH - left - 115]);
-  rows.forEach(({ row, place, misses }, i) => {
+  rows.forEach(({ row, place, name, misses }, i) => {
     const bar = groupAt(plot, left, 26 * i);
     const causes = causesOf(row[2]);
-    addText(bar, -8, 11, fitted(variableName(place), left - 9), "end");
+    addText(bar, -8, 11, fitted(name, left - 9), "end");
     addBox(bar, -left, 0, HALF_WIDTH, 24, "transparent");
     addBox(bar, 0, 2, x(misses), 18, GREY);
     causes.forEach((count, n) => addBox(bar, x(d3.sum(causes.slice(0, n))), 2, x(count), 18, CAUSES[n].colour));
     addText(bar, x(misses) + 6, 11, `${brief(misses)} · ${percent(misses / total)}`, "start", FAINT_INK);
-    withTip(bar, () => [row[0], row[5] || "", `${grouped(misses)} ${level} misses`,
+    withTip(bar, () => [row[0], tier ? `in ${variableName(place)}` : row[5] || "", `${grouped(misses)} ${level} misses`,
       ...causes.map((count, n) => (count ? `${grouped(count)} ${CAUSES[n].name}` : "")), "Click for its fields and lines"]);
     bar.style("cursor", "pointer").on("click", () => showInTable(place));
   });
@@ -55,7 +58,7 @@ function addCostliest(parent) {
 
 /** @param {HTMLElement} parent */
 function addSegments(parent) {
-  const segments = data.segments.map((segment, i) => ({ ...segment, colour: colourOf(i) }))
+  const segments = data.segments.map((segment, i) => ({ ...segment, colour: PALETTE[i] }))
     .filter(segment => segment.figures.length);
   const measures = [{ name: "accesses", of: accessesOf },
     ...levels.map(level => ({ name: `${level.name} misses`, of: figures => missesOf(figures, level) }))];
@@ -112,6 +115,7 @@ sections.push({
     if (whyNone) advice.append(element("p.advice", whyNone));
     body.append(totalTiles(), element("div.columns", charts, advice));
     addCostliest(charts);
+    addCostliest(charts, 1);
     addSegments(list.length ? charts : advice);
   },
 });

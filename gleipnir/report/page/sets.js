@@ -3,7 +3,7 @@
 /** @param {HTMLElement} view @param {ReportData["sets"][0]} chart */
 function drawSets(view, { cache, by, setsPerBar, stacks }) {
   const [left, width, height] = [70, FULL_WIDTH - 90, 260];
-  const keys = stacks.map((stack, place) => ({ ...stack, ...(by === "variable" ? variableKey(place) : { colour: colourOf(place) }) }))
+  const keys = stacks.map((stack, place) => ({ ...stack, ...(by === "variable" ? variableKey(place) : { colour: stack.name === "others" ? GREY : PALETTE[place] }) }))
     .filter(key => key.values.some(Boolean));
   const bars = d3.range(stacks[0].values.length);
   const totals = bars.map(bar => d3.sum(keys, key => key.values[bar]));
@@ -33,7 +33,8 @@ sections.push({
   id: "sets", label: "Sets", title: "Cache sets", followsLevel: true,
   draw(body) {
     const charts = data.sets.filter(chart => chart.cache === chosen.level.name);
-    body.append(note("A few tall bars mean that data competes for those sets; padding or realigning spreads it out."));
+    body.append(note("A few tall bars mean that data competes for those sets. " +
+"Even bars can still hide conflicts that move from set to set; the causes above tell."));
     withChoices(body, [["Stack by", charts.map(chart => chart.by)]], (view, index) => drawSets(view, charts[index]));
   },
 });

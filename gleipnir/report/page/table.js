@@ -12,7 +12,7 @@
  * @property {boolean} isRest it sums the rows that the page has no room for
  */
 
-const TABLE_PAGE = 20;
+const TABLE_PAGE = 12;
 
 const UNNAMED = new Map([
   ["(stack)", "return addresses, saved registers, spills"],

@@ -58,8 +58,10 @@ function drawLane(group, lane, x) {
   const { ends } = lane.series[0];
   const steps = d3.range(stepAt(lane.series[0], from), stepAt(lane.series[0], to - 0.5) + 1);
   const stacks = d3.stack().keys(lane.series).value((step, series) => series.values[step])(steps);
-  const most = d3.max(stacks[stacks.length - 1], ([, top]) => top) || 1;
-  const y = d3.scaleLinear([0, most], [laneHeight(lane), 0]);
+  // The run's last step may be a sliver, whose rates should not set the scale.
+  const isSliver = step => steps.length > 1 && step > 0 && ends[step] - ends[step - 1] < ends[0] / 4;
+  const most = d3.max(stacks[stacks.length - 1], ([, top], i) => (isSliver(steps[i]) ? 0 : top)) || 1;
+  const y = d3.scaleLinear([0, most], [laneHeight(lane), 0]).clamp(true);
   addLeftAxis(group, d3.axisLeft(y).tickValues([0, most]).tickFormat(lane.format || brief), "", LANE_WIDTH);
   addText(group, 0, -10, lane.title).attr("font-weight", 600)
     .append("tspan").attr("dx", 8).attr("font-weight", 400).attr("fill", FAINT_INK).text(lane.unit);
