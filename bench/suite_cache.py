@@ -80,6 +80,15 @@ def reuse(bed: Testbed) -> Iterator[Result]:
     return _beside_first_row(bed, "reuse")
 
 
+def report(bed: Testbed) -> Iterator[Result]:
+    """gleipnir report TRACE, beside our own time in row sim_defaults."""
+    for workload in bed.workloads:
+        seconds, size = _report(bed, workload)
+        yield Result(workload.name, seconds,
+                     _with_defaults(bed, "sim", workload).seconds,
+                     f"a page of {size / MEGA:.2f} MB")
+
+
 def sim_growth(bed: Testbed) -> Iterator[Result]:
     """Peak memory of gleipnir sim, beside that on a trace a tenth as long.
 
@@ -119,6 +128,7 @@ ROWS = (
     Row(dinero, "s", Target("<=", 1 / 3), needs="dinero"),
     Row(sim_defaults, "s", Target("<=", 3)),
     Row(reuse, "s", Target("<=", 3)),
+    Row(report, "s", Target("<=", 5)),
     Row(sim_growth, "MB", Target("<=", 1.1)),
     Row(reuse_growth, "MB", Target("<=", 1.1)),
     Row(d1_misses, "K", Target("<=", 1, "deviation")),
@@ -184,6 +194,14 @@ def _live_results(bed: Testbed,
 def _with_defaults(bed: Testbed, subcommand: str, workload: Workload) -> Run:
     command = bed.command(subcommand, str(_trace(bed, workload)))
     return bed.best_runs(lambda: run(command))[0]
+
+
+def _report(bed: Testbed, workload: Workload) -> tuple[float, int]:
+    with bed.temporary_file() as page:
+        command = bed.command("report", "-o", str(page),
+                              str(_trace(bed, workload)))
+        best = bed.best_runs(lambda: run(command))[0]
+        return best.seconds, page.stat().st_size
 
 
 def _beside_first_row(bed: Testbed, subcommand: str) -> Iterator[Result]:

@@ -15,7 +15,6 @@ static void merge_bins(Timeline *timeline)
     for (size_t i = 0; i < MAX_BINS / 2; i++) {
         Bin sum = timeline->bins[2 * i];
         const Bin *second = &timeline->bins[2 * i + 1];
-        sum.instructions += second->instructions;
         sum.writes += second->writes;
         for (unsigned cache = 0; cache < MAX_CACHES; cache++)
             sum.misses[cache] += second->misses[cache];
@@ -30,12 +29,11 @@ typedef struct {
     uint64_t fetches;
     uint64_t writes;
     uint64_t hits;
-    uint64_t counts; /* their sum */
 } Sorted;
 
 _Static_assert(sizeof(Reference) == 16 && offsetof(Reference, count) == 15, "see kinds_of_four()");
 
-/* The last two bytes of each: the kind and core, and the count. */
+/* The last two bytes of each, whose lowest bits are its kind. */
 static inline __m128i kinds_of_four(const Reference *four)
 {
     const __m128i *rows = (const __m128i *)four;
@@ -59,20 +57,16 @@ static inline Sorted sort_stretch(const Reference *references, const MissMask *m
         __m128i low = _mm_packs_epi32(kinds_of_four(at), kinds_of_four(at + 4));
         __m128i high = _mm_packs_epi32(kinds_of_four(at + 8), kinds_of_four(at + 12));
         __m128i kinds = _mm_packus_epi16(low & _mm_set1_epi16(3), high & _mm_set1_epi16(3));
-        __m128i counts = _mm_packus_epi16(_mm_srli_epi16(low, 8), _mm_srli_epi16(high, 8));
-        __m128i sums = _mm_sad_epu8(counts, _mm_setzero_si128());
         __m128i misses = _mm_packs_epi16(_mm_loadu_si128((const __m128i *)(masks + i)),
                                          _mm_loadu_si128((const __m128i *)(masks + i) + 1));
         sorted.fetches |= lanes_equal_to(kinds, REFERENCE_FETCH) << i;
         sorted.writes |= lanes_equal_to(kinds, REFERENCE_WRITE) << i;
         sorted.hits |= lanes_equal_to(misses, 0) << i;
-        sorted.counts += sums[0] + sums[1];
     }
     for (; i < count; i++) {
         sorted.fetches |= (uint64_t)(references[i].kind == REFERENCE_FETCH) << i;
         sorted.writes |= (uint64_t)(references[i].kind == REFERENCE_WRITE) << i;
         sorted.hits |= (uint64_t)!masks[i] << i;
-        sorted.counts += references[i].count;
     }
     return sorted;
 }
@@ -132,9 +126,7 @@ static void take_into_bin(Timeline *timeline, const Run *run, Bin *bin)
         Sorted sorted = sort_stretch(run->references + done, run->misses + done, count);
         Stretch stretch = {run->references + done, run->offsets + done, timeline->time,
                            all & ~sorted.fetches};
-        unsigned accesses = count_bits(stretch.data);
-        timeline->time += accesses;
-        bin->instructions += sorted.counts - accesses;
+        timeline->time += count_bits(stretch.data);
         bin->writes += count_bits(sorted.writes);
         samples_offer(&timeline->layers[0], &stretch, stretch.data);
         if (sorted.hits != all)
@@ -204,7 +196,6 @@ static void finish(Stage *stage)
     unsigned count = timeline_bins(timeline);
     if (count && count < MAX_BINS) {
         Bin *last = &timeline->bins[count - 1];
-        last->instructions += last[1].instructions;
         for (unsigned cache = 0; cache < MAX_CACHES; cache++)
             last->misses[cache] += last[1].misses[cache];
     }

@@ -13,7 +13,6 @@ enum {
 };
 
 typedef struct {
-    uint64_t instructions;
     uint64_t writes;
     uint64_t misses[MAX_CACHES];
 } Bin;

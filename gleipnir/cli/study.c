@@ -72,7 +72,7 @@ Study *study_new(Trace *trace, const StudyPlan *plan)
     if (plan->beside)
         fanout_add(first, plan->beside);
     StreamOptions options = {.details = DETAIL_FIELD | plan->details, .with_offsets = true};
-    stream_suit(&options, &plan->config, !plan->beside && !plan->observer);
+    stream_suit(&options, &plan->config, !plan->beside);
     study->stream = trace_stream(trace, &options, &first->stage);
     study->owners = stream_owners(study->stream);
     study->threads = schedule_threads(schedule);

@@ -12,7 +12,8 @@ typedef struct {
     ScheduleOptions schedule;
     /* These may be NULL. Both get runs with offsets, and owners with their fields. */
     Stage *beside;    /* gets them as they were recorded */
-    Stage *observer;  /* gets them as they were scheduled, with their misses */
+    Stage *observer;  /* gets them as they were scheduled, with their misses; perhaps not fetches
+                         that hit */
     unsigned details; /* more that those need */
 } StudyPlan;
 

@@ -66,9 +66,8 @@ json_t *timeline_section(const Report *report)
     json_t *misses = json_array();
     for (unsigned cache = 0; cache < report->config->count; cache++)
         json_array_append_new(misses, column_of(timeline, &timeline->bins->misses[cache]));
-    return json_pack("{sI sI so so so so so so}", "end", (json_int_t)timeline->time, "binWidth",
-                     (json_int_t)timeline->bin_width, "instructions",
-                     column_of(timeline, &timeline->bins->instructions), "writes",
+    return json_pack("{sI sI so so so so so}", "end", (json_int_t)timeline->time, "binWidth",
+                     (json_int_t)timeline->bin_width, "writes",
                      column_of(timeline, &timeline->bins->writes), "misses", misses, "layers",
                      layers_of(report, timeline), "marks", marks_of(timeline), "windows",
                      windows_of(report->findings->observers->reuse));

@@ -1,6 +1,9 @@
 // Address against time.
 
-/** Names each run of rows that one variable leads, if it has room. @param {any} plot @param {any} y @param {number} x */
+/**
+ * Names each run of rows that one variable leads, if it has room.
+ * @param {any} plot @param {any} y @param {number} x
+ */
 function addOwnersOfRows(plot, y, x) {
   const { rows } = data.addresses;
   const runs = [];
@@ -9,19 +12,28 @@ function addOwnersOfRows(plot, y, x) {
     else runs.push({ variable, start: row, end: row + 1 });
   });
   const taken = [];
-  const isNegligible = place => place >= data.run.coloured &&
+  const isNegligible = place =>
+    place >= data.run.coloured &&
     (!data.table[0][place] || accessesOf(data.table[0][place][2]) < data.timeline.end / 2000);
-  for (const { variable, start, end } of runs.sort((a, b) => a.variable - b.variable || (b.end - b.start) - (a.end - a.start))) {
+  for (const { variable, start, end } of runs.sort(
+    (a, b) => a.variable - b.variable || b.end - b.start - (a.end - a.start),
+  )) {
     const middle = y((start + end) / 2);
     addBox(plot, x, y(start), 6, Math.max(1, y(end) - y(start) - 1), colourOf(variable));
     if (isNegligible(variable)) continue;
-    if (taken.some(other => Math.abs(other.middle - middle) < (other.variable === variable ? 60 : 14))) continue;
+    if (
+      taken.some(other => Math.abs(other.middle - middle) < (other.variable === variable ? 60 : 14))
+    )
+      continue;
     taken.push({ middle, variable });
     addText(plot, x + 11, middle, fitted(variableName(variable), 150));
   }
 }
 
-/** Addresses stand where a gap ends, and then wherever there is room. @param {any} plot @param {any} y @param {number} width */
+/**
+ * Addresses stand where a gap ends, and then wherever there is room.
+ * @param {any} plot @param {any} y @param {number} width
+ */
 function addAddressLabels(plot, y, width) {
   const { rows } = data.addresses;
   const afterGaps = d3.range(rows.length).filter(row => !rows[row][2]);
@@ -29,11 +41,15 @@ function addAddressLabels(plot, y, width) {
   for (const row of [...afterGaps, ...d3.range(rows.length)]) {
     if (labelled.some(other => Math.abs(y(other) - y(row)) < (rows[row][2] ? 48 : 16))) continue;
     labelled.push(row);
-    addText(plot, -10, y(row), rows[row][0], "end", FAINT_INK).attr("font-family", "monospace").attr("font-size", 11);
+    addText(plot, -10, y(row), rows[row][0], "end", FAINT_INK)
+      .attr("font-family", "monospace")
+      .attr("font-size", 11);
     addBox(plot, -6, y(row) - 0.5, 6, 1, FAINT_INK);
   }
   for (const row of afterGaps.slice(1))
-    addBox(plot, 0, y(row) - 0.5, width, 1, INK).attr("opacity", 0.35).attr("pointer-events", "none");
+    addBox(plot, 0, y(row) - 0.5, width, 1, INK)
+      .attr("opacity", 0.35)
+      .attr("pointer-events", "none");
 }
 
 /** @param {HTMLElement} view @param {number} layer */
@@ -42,11 +58,23 @@ function drawAddresses(view, layer) {
   const [left, width, height] = [116, FULL_WIDTH - 116 - 170, Math.min(512, 24 * rows.length)];
   const top = data.timeline.marks.length ? 24 + MARKS_HEIGHT : 24;
   const chart = addChart(view, {
-    name: "addresses", title: `Address against time, ${bytes(rowBytes)} to a row`, height: top + height + 44,
+    name: "addresses",
+    title: `Address against time, ${bytes(rowBytes)} to a row`,
+    height: top + height + 44,
   });
   const plot = groupAt(chart, left, top);
-  const { x, y } = addHeatMap(plot, grid, layer, width, height, (column, row) =>
-    [`${rows[row][0]}, mostly ${variableName(rows[row][1])}`, `time ${spanOf(grid.x, column)}`], top);
+  const { x, y } = addHeatMap(
+    plot,
+    grid,
+    layer,
+    width,
+    height,
+    (column, row) => [
+      `${rows[row][0]}, mostly ${variableName(rows[row][1])}`,
+      `time ${spanOf(grid.x, column)}`,
+    ],
+    top,
+  );
   addAddressLabels(plot, y, width);
   addOwnersOfRows(plot, y, width + 4);
   addMarks(plot, x, -16, height);
@@ -55,10 +83,16 @@ function drawAddresses(view, layer) {
 }
 
 sections.push({
-  id: "addresses", label: "Addresses", title: "Address against time",
+  id: "addresses",
+  label: "Addresses",
+  title: "Address against time",
   draw(body) {
-    body.append(note("Untouched memory is left out, and a thin line stands for each gap. " +
-      "On the right is the variable that each row mostly holds."));
+    body.append(
+      note(
+        "Untouched memory is left out, and a thin line stands for each gap. " +
+          "On the right is the variable that each row mostly holds.",
+      ),
+    );
     withChoices(body, [layerQuestion()], drawAddresses);
   },
 });

@@ -1,10 +1,12 @@
-// What all charts share. A chart is one SVG that holds its own styles and legend, so it can be saved.
+// What all charts share. Each is one SVG with its own styles and legend, so that it can be saved.
 
 const FULL_WIDTH = 1160;
 const HALF_WIDTH = 565;
 const FONT_SIZE = 12;
 const FONT = "system-ui, sans-serif";
-const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
+const ruler = /** @type {CanvasRenderingContext2D} */ (
+  document.createElement("canvas").getContext("2d")
+);
 ruler.font = `${FONT_SIZE}px ${FONT}`;
 
 /** @param {string} text */
@@ -22,9 +24,14 @@ function download(name, url) {
   Object.assign(document.createElement("a"), { download: name, href: url }).click();
 }
 
-/** XML cannot hold the control characters that a mark may have. @param {SVGSVGElement} svg */
+/**
+ * XML cannot hold the control characters that a mark may have.
+ * @param {SVGSVGElement} svg
+ */
 function svgUrl(svg) {
-  const text = new XMLSerializer().serializeToString(svg).replace(/[^\t\n -\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/gu, "\ufffd");
+  const text = new XMLSerializer()
+    .serializeToString(svg)
+    .replace(/[^\t\n -\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/gu, "\ufffd");
   return `data:image/svg+xml;charset=utf-8,${encodeURIComponent(text)}`;
 }
 
@@ -33,8 +40,10 @@ async function savePng(svg, name) {
   const image = new Image();
   image.src = svgUrl(svg);
   await image.decode();
-  const canvas = Object.assign(document.createElement("canvas"),
-    { width: 2 * image.width, height: 2 * image.height });
+  const canvas = Object.assign(document.createElement("canvas"), {
+    width: 2 * image.width,
+    height: 2 * image.height,
+  });
   const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   context.drawImage(image, 0, 0, canvas.width, canvas.height);
   download(name, canvas.toDataURL());
@@ -44,22 +53,43 @@ async function savePng(svg, name) {
 const groupAt = (parent, x, y) => parent.append("g").attr("transform", `translate(${x},${y})`);
 
 /** @param {any} parent @param {number} x @param {number} y @param {string} text */
-const addText = (parent, x, y, text, anchor = "start", colour = INK) => parent.append("text")
-  .attr("x", x).attr("y", y).attr("dy", "0.35em").attr("text-anchor", anchor).attr("fill", colour)
-  .attr("pointer-events", "none").text(text);
+const addText = (parent, x, y, text, anchor = "start", colour = INK) =>
+  parent
+    .append("text")
+    .attr("x", x)
+    .attr("y", y)
+    .attr("dy", "0.35em")
+    .attr("text-anchor", anchor)
+    .attr("fill", colour)
+    .attr("pointer-events", "none")
+    .text(text);
 
 /**
  * @param {any} parent @param {number} x @param {number} y
  * @param {number} width @param {number} height @param {string} fill
  */
-const addBox = (parent, x, y, width, height, fill) => parent.append("rect")
-  .attr("x", x).attr("y", y).attr("width", width).attr("height", height).attr("fill", fill);
+const addBox = (parent, x, y, width, height, fill) =>
+  parent
+    .append("rect")
+    .attr("x", x)
+    .attr("y", y)
+    .attr("width", width)
+    .attr("height", height)
+    .attr("fill", fill);
 
 /** @param {any} parent @param {number} x @param {number} top @param {number} bottom */
-const addRule = (parent, x, top, bottom) => parent.append("path").attr("d", `M${x},${top}V${bottom}`)
-  .attr("stroke", INK).attr("stroke-dasharray", "3 3").attr("pointer-events", "none");
+const addRule = (parent, x, top, bottom) =>
+  parent
+    .append("path")
+    .attr("d", `M${x},${top}V${bottom}`)
+    .attr("stroke", INK)
+    .attr("stroke-dasharray", "3 3")
+    .attr("pointer-events", "none");
 
-/** Rows of keys that wrap. @param {Key[]} keys @param {number} width */
+/**
+ * Rows of keys that wrap.
+ * @param {Key[]} keys @param {number} width
+ */
 function placeKeys(keys, width) {
   let x = 0;
   let y = 0;
@@ -80,18 +110,29 @@ function placeKeys(keys, width) {
 function addChart(parent, { name, title, height, width = FULL_WIDTH, keys = [] }) {
   const placed = placeKeys(keys, width);
   const top = placed.length ? placed[placed.length - 1].y + 50 : 30;
-  const svg = d3.create("svg").attr("width", width).attr("height", top + height)
-    .attr("viewBox", [0, 0, width, top + height]).attr("font-family", FONT).attr("font-size", FONT_SIZE)
-    .attr("color", FAINT_INK).attr("role", "img").attr("aria-label", title);
+  const svg = d3
+    .create("svg")
+    .attr("width", width)
+    .attr("height", top + height)
+    .attr("viewBox", [0, 0, width, top + height])
+    .attr("font-family", FONT)
+    .attr("font-size", FONT_SIZE)
+    .attr("color", FAINT_INK)
+    .attr("role", "img")
+    .attr("aria-label", title);
   addBox(svg, 0, 0, width, top + height, "white");
-  addText(svg, 0, 11, fitted(title, (width - 100) * 0.82)).attr("font-weight", 600).attr("font-size", 13);
+  addText(svg, 0, 11, fitted(title, (width - 100) * 0.82))
+    .attr("font-weight", 600)
+    .attr("font-size", 13);
   for (const key of placed) {
     addBox(svg, key.x, key.y + 28, 11, 11, key.colour).attr("rx", 2);
     addText(svg, key.x + 16, key.y + 34, key.name);
   }
-  const saving = element("span.save",
+  const saving = element(
+    "span.save",
     button("SVG", () => download(`gleipnir-${name}.svg`, svgUrl(svg.node()))),
-    button("PNG", () => savePng(svg.node(), `gleipnir-${name}.png`)));
+    button("PNG", () => savePng(svg.node(), `gleipnir-${name}.png`)),
+  );
   saving.title = "Save this chart";
   const figure = element("figure", svg.node(), saving);
   figure.dataset.chart = name;
@@ -101,7 +142,8 @@ function addChart(parent, { name, title, height, width = FULL_WIDTH, keys = [] }
 }
 
 /** @param {any} group @param {any} axis */
-const drawAxis = (group, axis) => group.call(axis.tickSizeOuter(0)).attr("font-family", null).attr("font-size", 11);
+const drawAxis = (group, axis) =>
+  group.call(axis.tickSizeOuter(0)).attr("font-family", null).attr("font-size", 11);
 
 /** @param {any} plot @param {any} axis @param {number} y @param {string} title */
 function addBottomAxis(plot, axis, y, title) {
@@ -109,12 +151,20 @@ function addBottomAxis(plot, axis, y, title) {
   addText(plot, d3.mean(axis.scale().range()), y + 33, title, "middle", FAINT_INK);
 }
 
-/** With grid lines as long as `width`. @param {any} plot @param {any} axis @param {string} title */
+/**
+ * With grid lines as long as `width`.
+ * @param {any} plot @param {any} axis @param {string} title
+ */
 function addLeftAxis(plot, axis, title, width = 0, distance = 52) {
-  const group = drawAxis(plot.append("g"), width ? axis.tickSizeInner(-width).tickPadding(6) : axis);
+  const group = drawAxis(
+    plot.append("g"),
+    width ? axis.tickSizeInner(-width).tickPadding(6) : axis,
+  );
   if (width) group.selectAll("line, .domain").attr("stroke", RULE);
-  addText(plot, -d3.mean(axis.scale().range()), -distance, title, "middle", FAINT_INK)
-    .attr("transform", "rotate(-90)");
+  addText(plot, -d3.mean(axis.scale().range()), -distance, title, "middle", FAINT_INK).attr(
+    "transform",
+    "rotate(-90)",
+  );
 }
 
 /** @param {any} scale @param {number} count */

@@ -6,62 +6,124 @@ declare const d3: any;
 type Figures = number[];
 
 interface CacheData {
-  name: string; geometry: string; size: number; ways: number; line: number;
-  holdsData: boolean; isTlb: boolean; accesses: number; misses: number;
+  name: string;
+  geometry: string;
+  size: number;
+  ways: number;
+  line: number;
+  holdsData: boolean;
+  isTlb: boolean;
+  accesses: number;
+  misses: number;
 }
 
 interface AdviceData {
-  kind: string; title: string; file: string | null; line: number; evidence: string;
-  code: string | null; whatIf: string | null;
-  before: number[]; after: number[]; savedShare: number; alternativeTo: number;
+  kind: string;
+  title: string;
+  file: string | null;
+  line: number;
+  evidence: string;
+  code: string | null;
+  whatIf: string | null;
+  before: number[];
+  after: number[];
+  savedShare: number;
+  alternativeTo: number;
 }
 
 /** The parent is a place in the tier above, and the file an id of a SourceData. */
-type TableRow = [name: string, parent: number, figures: Figures, file: number, line: number,
-                 remark: string | null];
+type TableRow = [
+  name: string,
+  parent: number,
+  figures: Figures,
+  file: number,
+  line: number,
+  remark: string | null,
+];
 
 /** `step` of the `count` values share a cell. */
-interface AxisData { count: number; step: number; cells: number }
+interface AxisData {
+  count: number;
+  step: number;
+  cells: number;
+}
 
 /** Samples, row by row, for each layer of the timeline. -n stands for n empty cells. */
-interface GridData { x: AxisData; y: AxisData; layers: number[][] }
+interface GridData {
+  x: AxisData;
+  y: AxisData;
+  layers: number[][];
+}
 
 interface ArrayData {
-  name: string; variable: number; isTyped: boolean; isFortran: boolean; stride: number;
-  lowerBounds: number[]; overTime: GridData; matrix?: GridData;
+  name: string;
+  variable: number;
+  isTyped: boolean;
+  isFortran: boolean;
+  stride: number;
+  lowerBounds: number[];
+  overTime: GridData;
+  matrix?: GridData;
 }
 
 interface MemberData {
-  name: string; declaration: string; firstBit: number; bits: number; figures: Figures;
+  name: string;
+  declaration: string;
+  firstBit: number;
+  bits: number;
+  figures: Figures;
 }
 
 interface LayoutData {
-  name: string; declared: string | null; size: number; figures: Figures;
-  members: MemberData[]; memberCount: number;
+  name: string;
+  declared: string | null;
+  size: number;
+  figures: Figures;
+  members: MemberData[];
+  memberCount: number;
 }
 
 interface SourceData {
-  id: number; path: string; figures: Figures; lines: Record<string, Figures>;
-  unread: string | null; changed?: string | null; text?: Record<string, string>; isCut?: boolean;
+  id: number;
+  path: string;
+  figures: Figures;
+  lines: Record<string, Figures>;
+  unread: string | null;
+  changed?: string | null;
+  text?: Record<string, string>;
+  isCut?: boolean;
 }
 
 interface ReportData {
   run: {
-    title: string; notices: string[]; instructions: number; threads: number; cores: number;
+    title: string;
+    notices: string[];
+    instructions: number;
+    threads: number;
+    cores: number;
     /** How many of the first variables have a colour. */
     coloured: number;
-    figures: Figures; version: string;
+    figures: Figures;
+    version: string;
   };
   caches: CacheData[];
   advice: { list: AdviceData[]; whyNone: string | null };
   segments: { name: string; figures: Figures }[];
   /** Variables, fields and lines, each costliest first. */
   table: TableRow[][];
-  sets: { cache: string; by: string; setsPerBar: number; stacks: { name: string; values: number[] }[] }[];
+  sets: {
+    cache: string;
+    by: string;
+    setsPerBar: number;
+    stacks: { name: string; values: number[] }[];
+  }[];
   /** By cache, PairKind, the other variable and the victim. The last variable is all the rest. */
   pairs: Record<string, number[][][]>;
   timeline: {
-    end: number; binWidth: number; instructions: number[]; writes: number[]; misses: number[][];
+    end: number;
+    binWidth: number;
+    writes: number[];
+    misses: number[][];
     layers: { name: string; weight: number; byVariable: number[][] }[];
     marks: [time: number, text: string, count: number][];
     windows: [end: number, lines: number, footprint: number][];
@@ -72,7 +134,9 @@ interface ReportData {
     problem: string | null;
   };
   addresses: {
-    grid: GridData; rowBytes: number; rows: [address: string, variable: number, follows: boolean][];
+    grid: GridData;
+    rowBytes: number;
+    rows: [address: string, variable: number, follows: boolean][];
   };
   arrays: ArrayData[];
   layouts: LayoutData[];
@@ -89,14 +153,23 @@ interface Section {
   draw(body: HTMLElement): void;
 }
 
-interface Key { name: string; colour: string }
+interface Key {
+  name: string;
+  colour: string;
+}
 
 /** Value i holds from ends[i - 1], or 0, to ends[i]. */
-interface Series extends Key { ends: number[]; values: number[] }
+interface Series extends Key {
+  ends: number[];
+  values: number[];
+}
 
 /** One strip of the timeline. Its series are stacked, and so share their ends. */
 interface Lane {
-  title: string; unit: string; series: Series[]; height?: number;
+  title: string;
+  unit: string;
+  series: Series[];
+  height?: number;
   format?: (value: number) => string;
 }
 

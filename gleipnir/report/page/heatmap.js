@@ -3,7 +3,10 @@
 /** @param {number} least @param {number} most @returns {(count: number) => string} */
 function heatScale(least, most) {
   const span = Math.log(most / least);
-  return count => (count ? d3.interpolateYlGnBu(span ? 0.15 + 0.85 * Math.log(count / least) / span : 0.7) : "#f6f7f9");
+  return count =>
+    count
+      ? d3.interpolateYlGnBu(span ? 0.15 + (0.85 * Math.log(count / least)) / span : 0.7)
+      : "#f6f7f9";
 }
 
 /** @param {string} fill */
@@ -43,7 +46,10 @@ function cellsOf(grid, layer) {
 
 /** @param {GridData} grid @param {Float64Array} cells @param {(count: number) => string} colour */
 function imageOf(grid, cells, colour) {
-  const canvas = Object.assign(document.createElement("canvas"), { width: grid.x.cells, height: grid.y.cells });
+  const canvas = Object.assign(document.createElement("canvas"), {
+    width: grid.x.cells,
+    height: grid.y.cells,
+  });
   const image = new ImageData(grid.x.cells, grid.y.cells);
   const known = new Map();
   cells.forEach((count, i) => {
@@ -57,7 +63,10 @@ function imageOf(grid, cells, colour) {
   return canvas.toDataURL();
 }
 
-/** The values of one cell, such as "8 to 15". @param {AxisData} axis @param {number} cell */
+/**
+ * The values of one cell, such as "8 to 15".
+ * @param {AxisData} axis @param {number} cell
+ */
 function spanOf(axis, cell, base = 0) {
   const first = base + cell * axis.step;
   const last = base + Math.min((cell + 1) * axis.step, axis.count) - 1;
@@ -76,12 +85,17 @@ function addHeatMap(plot, grid, layer, width, height, describe, above = 24) {
   const colour = addHeatLegend(plot, 0, 8 - above, cells, `${name} per cell`);
   const x = d3.scaleLinear([0, grid.x.cells * grid.x.step], [0, width]);
   const y = d3.scaleLinear([0, grid.y.cells * grid.y.step], [0, height]);
-  const image = plot.append("image").attr("width", width).attr("height", height)
-    .attr("preserveAspectRatio", "none").style("image-rendering", "pixelated")
+  const image = plot
+    .append("image")
+    .attr("width", width)
+    .attr("height", height)
+    .attr("preserveAspectRatio", "none")
+    .style("image-rendering", "pixelated")
     .attr("xlink:href", imageOf(grid, cells, colour));
   withTip(image, (_, left, top) => {
     /** @param {AxisData} axis @param {number} share */
-    const cellAt = (axis, share) => Math.max(0, Math.min(axis.cells - 1, Math.floor(share * axis.cells)));
+    const cellAt = (axis, share) =>
+      Math.max(0, Math.min(axis.cells - 1, Math.floor(share * axis.cells)));
     const [column, row] = [cellAt(grid.x, left / width), cellAt(grid.y, top / height)];
     const count = grouped(cells[row * grid.x.cells + column]);
     return [...describe(column, row), `${name}: ${weight > 1 ? "about " : ""}${count}`];

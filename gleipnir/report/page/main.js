@@ -1,6 +1,9 @@
 // Puts the sections on the page.
 
-/** Draws it anew, and returns its element. @param {Section} section */
+/**
+ * Draws it anew, and returns its element.
+ * @param {Section} section
+ */
 function drawSection(section) {
   const node = d3.select(`#${section.id}`).node();
   const body = element("div");
@@ -12,18 +15,31 @@ function drawSection(section) {
 function start() {
   const shown = data.timeline.end ? sections : sections.slice(0, 1);
   document.title = `${data.run.title} – Gleipnir`;
-  d3.select("footer").insert("p", "details").text(`Made by Gleipnir ${data.run.version}. Misses are simulated: ` +
-    `${data.caches.map(cache => `--${cache.name}=${cache.geometry}`).join(" ")}`);
+  d3.select("footer")
+    .insert("p", "details")
+    .text(
+      `Made by Gleipnir ${data.run.version}. Misses are simulated: ` +
+        `${data.caches.map(cache => `--${cache.name}=${cache.geometry}`).join(" ")}`,
+    );
   for (const section of shown) {
     d3.select("nav").append("a").attr("href", `#${section.id}`).text(section.label);
     d3.select("main").append("section").attr("id", section.id);
     drawSection(section);
   }
   if (!data.timeline.end) return;
-  d3.select("#level").node().append(chooser("Cache", levels.map(level => level.name), index => {
-    chosen.level = levels[index];
-    shown.filter(section => section.followsLevel).forEach(drawSection);
-  }, levels.indexOf(chosen.level)));
+  d3.select("#level")
+    .node()
+    .append(
+      chooser(
+        "Cache",
+        levels.map(level => level.name),
+        index => {
+          chosen.level = levels[index];
+          shown.filter(section => section.followsLevel).forEach(drawSection);
+        },
+        levels.indexOf(chosen.level),
+      ),
+    );
 }
 
 start();

@@ -3,7 +3,10 @@
 /** @type {ReportData} */
 const data = JSON.parse(d3.select("#data").text());
 
-/** Each section's file adds itself. @type {Section[]} */
+/**
+ * Each section's file adds itself.
+ * @type {Section[]}
+ */
 const sections = [];
 
 const levels = data.caches.filter(cache => cache.holdsData);
@@ -34,7 +37,10 @@ const accessesOf = figures => figures[0] || 0;
 /** @param {Figures} figures */
 const writesOf = figures => figures[1] || 0;
 
-/** The share of the fetched bytes that were used. @param {Figures} figures */
+/**
+ * The share of the fetched bytes that were used.
+ * @param {Figures} figures
+ */
 const lineUseOf = figures => (figures[3] || 0) / figures[2];
 
 /** @param {CacheData} level */
@@ -44,7 +50,8 @@ const figureOfMisses = level => FIRST_CACHE_FIGURE + levels.indexOf(level) * (1 
 const missesOf = (figures, level = chosen.level) => figures[figureOfMisses(level)] || 0;
 
 /** @param {Figures} figures */
-const causesOf = figures => CAUSES.map((_, i) => figures[figureOfMisses(chosen.level) + 1 + i] || 0);
+const causesOf = figures =>
+  CAUSES.map((_, i) => figures[figureOfMisses(chosen.level) + 1 + i] || 0);
 
 /** @param {Figures} figures */
 function mainCauseOf(figures) {
@@ -59,17 +66,24 @@ const restOf = (whole, parts) => whole.map((count, i) => count - d3.sum(parts, p
 /** @param {number} place */
 const colourOf = place => (place < data.run.coloured ? PALETTE[place] : GREY);
 
-/** Variables of one name are told apart by their declarations. @param {number} place */
+/**
+ * Variables of one name are told apart by their declarations.
+ * @param {number} place
+ */
 function variableName(place) {
   const row = data.table[0][place];
   if (!row) return "others";
-  const isAmbiguous = data.table[0].slice(0, 20).some(other => other !== row && other[0] === row[0]);
+  const isAmbiguous = data.table[0]
+    .slice(0, 20)
+    .some(other => other !== row && other[0] === row[0]);
   return isAmbiguous ? `${row[0]} (${(row[5] || "").split(", ").pop()})` : row[0];
 }
 
 /** @param {number} place @returns {Key} */
-const variableKey = place =>
-  ({ name: place < data.run.coloured ? variableName(place) : "others", colour: colourOf(place) });
+const variableKey = place => ({
+  name: place < data.run.coloured ? variableName(place) : "others",
+  colour: colourOf(place),
+});
 
 /** @type {(count: number) => string} */
 const grouped = d3.format(",");
@@ -90,7 +104,8 @@ function bytes(count) {
 }
 
 /** @param {number} count @param {string} noun */
-const counted = (count, noun, plural = `${noun}s`) => `${grouped(count)} ${count === 1 ? noun : plural}`;
+const counted = (count, noun, plural = `${noun}s`) =>
+  `${grouped(count)} ${count === 1 ? noun : plural}`;
 
 /** @param {string} text @param {number} most */
 const shortened = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
@@ -98,7 +113,10 @@ const shortened = (text, most) => (text.length > most ? `${text.slice(0, most - 
 /** @param {string} path */
 const baseName = path => path.slice(path.lastIndexOf("/") + 1);
 
-/** A sentence for a chart that is drawn from this layer of samples. @param {number} layer */
+/**
+ * A sentence for a chart that is drawn from this layer of samples.
+ * @param {number} layer
+ */
 function samplingNote(layer) {
   const { name, weight } = data.timeline.layers[layer];
   return weight > 1 ? `Estimated from a random sample of 1 in ${grouped(weight)} ${name}.` : "";

@@ -22,14 +22,28 @@ const UNNAMED = new Map([
 ]);
 
 /** @param {TableRow} row @returns {TableNode} */
-const tableNode = ([name, , figures, file, line, remark]) =>
-  ({ name, remark: UNNAMED.get(name) || remark || "", figures, file, line, children: [], isOpen: false, isRest: false });
+const tableNode = ([name, , figures, file, line, remark]) => ({
+  name,
+  remark: UNNAMED.get(name) || remark || "",
+  figures,
+  file,
+  line,
+  children: [],
+  isOpen: false,
+  isRest: false,
+});
 
 /** @param {TableNode} node */
 function completeNode(node) {
-  const rest = restOf(node.figures, node.children.map(child => child.figures));
+  const rest = restOf(
+    node.figures,
+    node.children.map(child => child.figures),
+  );
   if (node.children.length && rest.some(Boolean))
-    node.children.push({ ...tableNode(["(others)", 0, rest, 0, 0, "too small to list"]), isRest: true });
+    node.children.push({
+      ...tableNode(["(others)", 0, rest, 0, 0, "too small to list"]),
+      isRest: true,
+    });
   node.children.forEach(completeNode);
 }
 
@@ -57,33 +71,53 @@ const tableState = { query: "", sortedBy: "", isReversed: false, limit: TABLE_PA
 
 /** @returns {(Column<TableNode> & {key(node: TableNode): number | string})[]} */
 function tableColumns() {
-  /** @param {string} title @param {(figures: Figures) => number} of @param {(value: number) => Node | string} spell */
+  /**
+   * @param {string} title @param {(figures: Figures) => number} of
+   * @param {(value: number) => Node | string} spell
+   */
   const number = (title, of, spell = grouped) => ({
-    title, isNumber: true, key: node => of(node.figures) || 0, cell: node => spell(of(node.figures)),
+    title,
+    isNumber: true,
+    key: node => of(node.figures) || 0,
+    cell: node => spell(of(node.figures)),
   });
   const level = chosen.level;
   return [
     { title: "Variable, field, line", key: node => node.name, cell: node => node.name },
     number("Accesses", accessesOf),
-    ...levels.filter(each => each.isTlb === level.isTlb).map(each => number(`${each.name} misses`, figures => missesOf(figures, each))),
+    ...levels
+      .filter(each => each.isTlb === level.isTlb)
+      .map(each => number(`${each.name} misses`, figures => missesOf(figures, each))),
     number(`${level.name} share`, figures => missesOf(figures) / level.misses, shareBar),
     number("Miss rate", figures => missesOf(figures) / (accessesOf(figures) || NaN), percent),
     number("Line used", lineUseOf, percent),
-    { title: "Main cause", key: node => mainCauseOf(node.figures), cell: node => mainCauseOf(node.figures) },
+    {
+      title: "Main cause",
+      key: node => mainCauseOf(node.figures),
+      cell: node => mainCauseOf(node.figures),
+    },
   ];
 }
 
 /**
  * A search opens the rows on the way to each match.
- * @param {TableNode} parent @param {(a: TableNode, b: TableNode) => number} order @param {string} query
+ * @param {TableNode} parent
+ * @param {(a: TableNode, b: TableNode) => number} order @param {string} query
  * @returns {{node: TableNode, depth: number, isOpen: boolean}[][]} a list for each child
  */
 function visibleRows(parent, order, query, depth = 0) {
-  return parent.children.slice().sort(order).map(node => {
-    const matches = `${node.name} ${node.remark}`.toLowerCase().includes(query);
-    const below = matches && !node.isOpen ? [] : visibleRows(node, order, matches ? "" : query, depth + 1).flat();
-    return matches || below.length ? [{ node, depth, isOpen: below.length > 0 }, ...below] : [];
-  }).filter(rows => rows.length);
+  return parent.children
+    .slice()
+    .sort(order)
+    .map(node => {
+      const matches = `${node.name} ${node.remark}`.toLowerCase().includes(query);
+      const below =
+        matches && !node.isOpen
+          ? []
+          : visibleRows(node, order, matches ? "" : query, depth + 1).flat();
+      return matches || below.length ? [{ node, depth, isOpen: below.length > 0 }, ...below] : [];
+    })
+    .filter(rows => rows.length);
 }
 
 /** @param {{node: TableNode, depth: number, isOpen: boolean}} row @param {() => void} redraw */
@@ -111,47 +145,74 @@ function drawTable(view) {
   const redraw = () => drawTable(view);
   const columns = tableColumns();
   const byTitle = title => columns.find(column => column.title === title);
-  const sorted = byTitle(tableState.sortedBy) || byTitle(`${chosen.level.name} misses`) || columns[0];
+  const sorted =
+    byTitle(tableState.sortedBy) || byTitle(`${chosen.level.name} misses`) || columns[0];
   const isDescending = Boolean(sorted.isNumber) !== tableState.isReversed;
-  const order = (a, b) => a.isRest - b.isRest || (isDescending ? d3.descending : d3.ascending)(sorted.key(a), sorted.key(b));
+  const order = (a, b) =>
+    a.isRest - b.isRest ||
+    (isDescending ? d3.descending : d3.ascending)(sorted.key(a), sorted.key(b));
   const found = visibleRows(tree.root, order, tableState.query.trim().toLowerCase());
   const table = plainTable(
-    columns.map((column, i) => ({ ...column, cell: row => (i ? column.cell(row.node) : nameCell(row, redraw)) })),
-    found.slice(0, tableState.limit).flat());
+    columns.map((column, i) => ({
+      ...column,
+      cell: row => (i ? column.cell(row.node) : nameCell(row, redraw)),
+    })),
+    found.slice(0, tableState.limit).flat(),
+  );
   table.querySelectorAll("th").forEach((heading, i) => {
     const column = columns[i];
-    if (column === sorted) heading.setAttribute("aria-sort", isDescending ? "descending" : "ascending");
-    heading.replaceChildren(button(column.title, () => {
-      tableState.isReversed = column === sorted && !tableState.isReversed;
-      tableState.sortedBy = column.title;
-      redraw();
-    }));
+    if (column === sorted)
+      heading.setAttribute("aria-sort", isDescending ? "descending" : "ascending");
+    heading.replaceChildren(
+      button(column.title, () => {
+        tableState.isReversed = column === sorted && !tableState.isReversed;
+        tableState.sortedBy = column.title;
+        redraw();
+      }),
+    );
   });
   view.replaceChildren(element("div.scroll", table));
   if (!found.length) view.append(note("Nothing matches."));
   if (found.length > tableState.limit) {
-    view.append(element("p", button(`Show more (${grouped(found.length - tableState.limit)} left)`, () => {
-      tableState.limit *= 4;
-      redraw();
-    })));
+    view.append(
+      element(
+        "p",
+        button(`Show more (${grouped(found.length - tableState.limit)} left)`, () => {
+          tableState.limit *= 4;
+          redraw();
+        }),
+      ),
+    );
   }
 }
 
 /** @type {Section} */
 const tableSection = {
-  id: "table", label: "Variables", title: "From variable to field to line", followsLevel: true,
+  id: "table",
+  label: "Variables",
+  title: "From variable to field to line",
+  followsLevel: true,
   draw(body) {
     const view = element("div");
-    const search = Object.assign(document.createElement("input"),
-      { type: "search", placeholder: "Search variables, fields, files and functions", value: tableState.query });
+    const search = Object.assign(document.createElement("input"), {
+      type: "search",
+      placeholder: "Search variables, fields, files and functions",
+      value: tableState.query,
+    });
     search.setAttribute("aria-label", search.placeholder);
     search.addEventListener("input", () => {
       tableState.query = search.value;
       drawTable(view);
     });
-    body.append(note("Click a name to open it, or a heading to sort. " +
-      `The miss rate is ${chosen.level.name} misses per access; “line used” is the share of the bytes ` +
-      `fetched into ${firstLevel.name} that were touched.`), element("div.controls", search), view);
+    body.append(
+      note(
+        "Click a name to open it, or a heading to sort. " +
+          `The miss rate is ${chosen.level.name} misses per access; “line used” is the share of the bytes ` +
+          `fetched into ${firstLevel.name} that were touched.`,
+      ),
+      element("div.controls", search),
+      view,
+    );
     drawTable(view);
   },
 };

@@ -35,11 +35,14 @@ function chooser(label, options, pick, first = 0) {
     return element("label.chooser", element("span", label), menu);
   }
   /** @param {number} index */
-  const press = index => buttons.forEach((node, i) => node.setAttribute("aria-pressed", `${i === index}`));
-  const buttons = options.map((option, i) => button(option, () => {
-    press(i);
-    pick(i);
-  }));
+  const press = index =>
+    buttons.forEach((node, i) => node.setAttribute("aria-pressed", `${i === index}`));
+  const buttons = options.map((option, i) =>
+    button(option, () => {
+      press(i);
+      pick(i);
+    }),
+  );
   press(first);
   return element("span.chooser", element("span", label), ...buttons);
 }
@@ -57,10 +60,17 @@ function withChoices(body, questions, draw) {
     view.replaceChildren();
     draw(view, ...choices);
   };
-  const choosers = questions.map(([label, options], i) => chooser(label, options, index => {
-    choices[i] = index;
-    redraw();
-  }, choices[i]));
+  const choosers = questions.map(([label, options], i) =>
+    chooser(
+      label,
+      options,
+      index => {
+        choices[i] = index;
+        redraw();
+      },
+      choices[i],
+    ),
+  );
   body.append(element("div.controls", ...choosers), view);
   redraw();
 }
@@ -72,13 +82,22 @@ function withChoices(body, questions, draw) {
 function plainTable(columns, rows) {
   /** @param {string} tag @param {Column<Row>} column @param {Node | string} content */
   const cell = (tag, column, content) => element(column.isNumber ? `${tag}.number` : tag, content);
-  return element("table",
+  return element(
+    "table",
     element("thead", element("tr", ...columns.map(column => cell("th", column, column.title)))),
-    element("tbody", ...rows.map(row =>
-      element("tr", ...columns.map(column => cell("td", column, column.cell(row)))))));
+    element(
+      "tbody",
+      ...rows.map(row =>
+        element("tr", ...columns.map(column => cell("td", column, column.cell(row)))),
+      ),
+    ),
+  );
 }
 
-/** A percentage on a bar of that length. @param {number} share */
+/**
+ * A percentage on a bar of that length.
+ * @param {number} share
+ */
 function shareBar(share) {
   const node = element("span.share", share ? percent(share) : "");
   node.style.backgroundSize = `${100 * (share || 0)}% 100%`;
@@ -92,7 +111,9 @@ function shareBar(share) {
  */
 function withTip(selection, describe) {
   const tip = d3.select("#tip").node();
-  selection.on("mouseleave.tip", () => { tip.hidden = true; });
+  selection.on("mouseleave.tip", () => {
+    tip.hidden = true;
+  });
   selection.on("mousemove.tip", (datum, i, nodes) => {
     const [x, y] = d3.mouse(nodes[i]);
     const lines = describe(datum, x, y).filter(Boolean);
