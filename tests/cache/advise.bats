@@ -58,6 +58,11 @@ check_example() {
     check_example loop 2
 }
 
+@test "heap objects that shrink move closer, with the allocator's headers" {
+    local EXAMPLES=$PROGRAMS/cache
+    check_example reorder 3
+}
+
 @test "falsely shared elements, structs and variables" {
     local case
     for case in 'NUMBERS realign:counts=64;pad-rows:counts=56,8' 'STRUCTS align:worker=64' \

@@ -80,6 +80,7 @@ static void propose_against_itself(const Crowd *crowd, const OwnerPair *pair)
         propose_longer_rows(evidence, advice, variable, row, padding, burden.cost);
     } else if (variable_is_block(&evidence->tables->variables.rows[variable]) &&
                2 * burden.counts.causes[CAUSE_CONFLICT] > burden.counts.misses) {
+        g_autofree char *subject = spell_subject(evidence, variable);
         propose(evidence,
                 (Advice){.kind = "realign",
                          .subject = g_strdup(name),
@@ -88,7 +89,7 @@ static void propose_against_itself(const Crowd *crowd, const OwnerPair *pair)
                                                   name, cache->line),
                          .evidence = g_strdup_printf(
                              "%s, as blocks do that start at the same place in a page.", start),
-                         .what_if = g_strdup_printf("stagger:%s=%u", name, cache->line)},
+                         .what_if = g_strdup_printf("stagger:%s=%u", subject, cache->line)},
                 variable_source(evidence, variable), burden.cost);
     }
 }

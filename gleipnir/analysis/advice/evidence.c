@@ -33,7 +33,13 @@ char *spell_burden(const Evidence *evidence, const Burden *burden)
 
 const char *variable_name(const Evidence *evidence, uint32_t variable)
 {
-    return tables_string(evidence->tables, evidence->tables->variables.rows[variable].name);
+    const Variable *row = &evidence->tables->variables.rows[variable];
+    const char *name = tables_string(evidence->tables, row->name);
+    if (!row->root)
+        return name;
+    g_autofree char *both =
+        g_strdup_printf("%s (%s)", tables_string(evidence->tables, row->root), name);
+    return g_intern_string(both);
 }
 
 SourceLine variable_source(const Evidence *evidence, uint32_t variable)
@@ -45,7 +51,7 @@ SourceLine variable_source(const Evidence *evidence, uint32_t variable)
 char *spell_subject(const Evidence *evidence, uint32_t variable)
 {
     const Variable *rows = evidence->tables->variables.rows;
-    const char *name = variable_name(evidence, variable);
+    const char *name = tables_string(evidence->tables, rows[variable].name);
     for (uint32_t id = 0; rows[variable].line && id < evidence->owners->count; id++) {
         const Variable *other = &rows[evidence->owners->rows[id].variable];
         if (other->name == rows[variable].name && other->line != rows[variable].line)

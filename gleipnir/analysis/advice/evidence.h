@@ -37,6 +37,7 @@ char *spell_burden(const Evidence *evidence, const Burden *burden);
 /* For a change: with its line, if another variable has the same name. */
 char *spell_subject(const Evidence *evidence, uint32_t variable);
 
+/* For people: a site comes with the pointer that gets its blocks. */
 const char *variable_name(const Evidence *evidence, uint32_t variable);
 SourceLine variable_source(const Evidence *evidence, uint32_t variable);
 

@@ -62,7 +62,7 @@ static inline void step(Walker *walker, uint64_t address)
         return;
     }
     if (walker->steps + 1 >= SHORTEST_WALK) {
-        walker->walks++;
+        walker->walks += address != walker->start;
         walker->returns += magnitude(address - walker->start) - 1 < magnitude(walker->stride) - 1;
         walker->longest = MAX(walker->longest, walker->steps + 1);
     }

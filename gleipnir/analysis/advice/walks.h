@@ -8,7 +8,7 @@
 typedef struct {
     uint64_t stride; /* in bytes; 0 if the instruction keeps to none */
     uint64_t length; /* of its longest walk, in accesses */
-    bool comes_back; /* as a rule, a walk starts less than a stride from the one before */
+    bool comes_back; /* as a rule, a walk that is no repeat starts within a stride of the last */
 } Walk;
 
 typedef struct Walks Walks;

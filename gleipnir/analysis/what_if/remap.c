@@ -1,9 +1,11 @@
 #include "analysis/what_if/remap.h"
 
 #include "analysis/what_if/rules.h"
+#include "trace/extent.h"
 
 enum {
-    SAMPLED_OBJECTS = 64
+    SAMPLED_OBJECTS = 64,
+    CHUNK_HEADER_BYTES = 16
 };
 
 /* What a change learns as the trace goes by. */
@@ -12,6 +14,8 @@ typedef struct {
     uint64_t last_object;
     unsigned sampled;
     unsigned in_step; /* of those, how many lay a whole number of pitches from the one before */
+    Rule chunks;      /* of the blocks that have moved, which lay in this range */
+    Extent range;
     GHashTable *block_numbers;
 } Memory;
 
@@ -64,6 +68,18 @@ typedef struct {
     uint64_t rest;
 } Position;
 
+static inline bool is_mixed(const Memory *memory)
+{
+    return 4 * (memory->in_step + 1) < 3 * memory->sampled;
+}
+
+/* Counted from the first, so it may be negative. */
+static inline uint64_t object_index(const Memory *memory, const Rule *rule, uint64_t object)
+{
+    return (object - memory->first_object % rule->pitch) / rule->pitch -
+           memory->first_object / rule->pitch;
+}
+
 /* Objects of a new size move closer, or apart, only where the heap holds little else. */
 static inline bool lie_among_others(Memory *memory, uint64_t object, uint64_t pitch)
 {
@@ -72,7 +88,7 @@ static inline bool lie_among_others(Memory *memory, uint64_t object, uint64_t pi
         memory->in_step += object % pitch == memory->last_object % pitch;
         memory->last_object = object;
     }
-    return 4 * (memory->in_step + 1) < 3 * memory->sampled;
+    return is_mixed(memory);
 }
 
 static inline Position among_objects(Remap *remap, const Rule *rule, uint64_t address,
@@ -82,11 +98,35 @@ static inline Position among_objects(Remap *remap, const Rule *rule, uint64_t ad
     if (rule->fits_old_place &&
         lie_among_others(&remap->memories[rule->change], address - inner, rule->pitch))
         return (Position){0, address};
-    uint64_t *first = &remap->memories[rule->change].first_object;
-    if (G_UNLIKELY(!*first))
-        *first = address - inner;
-    uint64_t index = (address - inner - *first % rule->pitch) / rule->pitch - *first / rule->pitch;
-    return (Position){index, new_base(rule, *first) + inner};
+    Memory *memory = &remap->memories[rule->change];
+    uint64_t object = address - inner;
+    if (G_UNLIKELY(!memory->first_object)) {
+        memory->first_object = object;
+        memory->chunks = *rule;
+        memory->range = (Extent){object, object};
+    }
+    /* The allocator writes the next two headers before the program touches that object. */
+    memory->range = (Extent){MIN(memory->range.start, object),
+                             MAX(memory->range.end, object + 3 * rule->pitch)};
+    return (Position){object_index(memory, rule, object),
+                      new_base(rule, memory->first_object) + inner};
+}
+
+static uint64_t among_headers(const Remap *remap, uint64_t address)
+{
+    uint64_t in_chunk = address + CHUNK_HEADER_BYTES;
+    for (const Memory *memory = remap->memories; memory < remap->memories + remap->change_count;
+         memory++) {
+        const Rule *rule = &memory->chunks;
+        if (!rule->chunk_pitch || !extent_holds(memory->range, in_chunk) ||
+            (rule->fits_old_place && is_mixed(memory)))
+            continue;
+        uint64_t inner = (in_chunk - memory->first_object % rule->pitch) % rule->pitch;
+        return new_base(rule, memory->first_object) +
+               object_index(memory, rule, in_chunk) * rule->chunk_pitch +
+               inner % rule->chunk_pitch - CHUNK_HEADER_BYTES;
+    }
+    return address;
 }
 
 static inline Position among_rows(Remap *remap, const Rule *rule, uint64_t address, uint64_t offset)
@@ -133,6 +173,11 @@ static void take(Stage *stage, const Run *run)
             continue;
         }
         const Rule *rule = &rules[numbers[reference->owner]];
+        if (rule->kind == RULE_ALLOCATOR) {
+            *out = *reference;
+            out++->address = among_headers(remap, reference->address);
+            continue;
+        }
         Position position = rule->kind == RULE_OBJECTS
                                 ? among_objects(remap, rule, reference->address, run->offsets[i])
                                 : among_rows(remap, rule, reference->address, run->offsets[i]);

@@ -174,6 +174,9 @@ static void change_struct(const Rules *rules, const Layout *layout, const Holder
     rule->fits_old_place =
         holder->setting == HELD_AS_BLOCK && !layout->is_soa && layout->alignment <= CHUNK_ALIGNMENT;
     rule->start = holder->start;
+    rule->chunk_pitch = holder->setting == HELD_AS_BLOCK && !layout->is_soa
+                            ? new_pitch(layout, HELD_AS_BLOCK, 0)
+                            : 0;
     rule->object_bytes = size;
     rule->inner = holder->inner;
     rule->has_fixed_inner = owner->typing == GLEIPNIR_BY_POINTER;
@@ -258,6 +261,8 @@ Rule rules_make(Rules *rules, const Owners *owners, const Owner *owner, GArray *
     }
     if (owner->variable)
         change_variable(rules, owners, owner, &rule, fragments);
+    else if (owner->segment == 'H')
+        rule.kind = RULE_ALLOCATOR;
     return rule;
 }
 

@@ -18,6 +18,7 @@ typedef enum {
     RULE_ROWS,    /* the variable is rows of `pitch` bytes from `start` on */
     RULE_OBJECTS, /* the heap is objects `pitch` bytes apart */
     RULE_TRANSPOSE,
+    RULE_ALLOCATOR, /* its accesses between objects move with them */
 } RuleKind;
 
 /* An access across members that the change takes apart becomes several. */
@@ -42,6 +43,7 @@ typedef struct {
     uint64_t object_bytes; /* or, for a transposition, the element's */
     uint64_t inner;
     uint64_t rows;
+    uint64_t chunk_pitch; /* the new one, of objects that are each a block; else 0 */
 } Rule;
 
 typedef struct Rules Rules;
