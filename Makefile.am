@@ -47,7 +47,7 @@ libgleipnir_reader_la_LIBADD = libgleipnir-trace.la $(ARCHIVE_LIBS)
 include gleipnir/analysis/local.mk
 include gleipnir/cache/local.mk
 libgleipnir_analysis_la_SOURCES = $(analysis_sources) $(cache_sources)
-libgleipnir_analysis_la_LIBADD = libgleipnir-reader.la -lm
+libgleipnir_analysis_la_LIBADD = libgleipnir-reader.la $(ZYDIS_LIBS) -lm
 # Where its loop happens to start changes the time of a hit by half.
 gleipnir/cache/entrance.lo: private language_flags += -falign-loops=64
 

@@ -10,12 +10,21 @@ analysis_sources = \
 	gleipnir/analysis/advice/structs.c \
 	gleipnir/analysis/advice/walks.c \
 	gleipnir/analysis/advice/walks.h \
+	gleipnir/analysis/amd64.c \
+	gleipnir/analysis/amd64.h \
 	gleipnir/analysis/attribution.c \
 	gleipnir/analysis/attribution.h \
 	gleipnir/analysis/call_paths.c \
 	gleipnir/analysis/call_paths.h \
 	gleipnir/analysis/cores.c \
 	gleipnir/analysis/cores.h \
+	gleipnir/analysis/cpi.c \
+	gleipnir/analysis/cpi.h \
+	gleipnir/analysis/cpi/core.h \
+	gleipnir/analysis/cpi/misses.c \
+	gleipnir/analysis/cpi/plans.c \
+	gleipnir/analysis/cpi/plans.h \
+	gleipnir/analysis/cpi/predictor.h \
 	gleipnir/analysis/fanout.c \
 	gleipnir/analysis/fanout.h \
 	gleipnir/analysis/fields.c \

@@ -12,6 +12,8 @@ bin_gleipnir_SOURCES = \
 	gleipnir/cli/command.h \
 	gleipnir/cli/convert.c \
 	gleipnir/cli/convert.h \
+	gleipnir/cli/cpi_options.c \
+	gleipnir/cli/cpi_options.h \
 	gleipnir/cli/destination.c \
 	gleipnir/cli/destination.h \
 	gleipnir/cli/dinero.c \

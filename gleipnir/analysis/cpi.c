@@ -1,0 +1,341 @@
+/* Each core is followed in one pass, with no clock: an instruction starts when it is in the window
+ * and its inputs are ready, and leaves in order. Whatever delays the leaving gets those cycles. */
+#include "analysis/cpi.h"
+
+#include "analysis/cpi/core.h"
+#include "analysis/keys.h"
+#include "analysis/simulation.h"
+
+enum {
+    USUAL_LINE_BYTES = 64,
+    STRING_BYTES_PER_CYCLE = 64 /* read and written together */
+};
+
+/* Before a core's first fetch. */
+static const FetchPlan no_plan;
+static const Task no_task = {.kind = TASK_END};
+
+static inline Ticks later(Ticks one, Ticks other)
+{
+    return one > other ? one : other;
+}
+
+/* The fetch at `next` tells where the branch went. If a conditional one cannot have gone there, a
+ * signal, another thread or a gap in the trace has come between. */
+G_ALWAYS_INLINE static inline bool is_predicted(TimedCore *core, const FetchPlan *plan,
+                                                uint64_t next)
+{
+    Predictor *predictor = &core->predictor;
+    core->branches++;
+    if (G_LIKELY(plan->branch == BRANCH_CONDITIONAL)) {
+        bool is_taken = next != plan->next;
+        return next != (is_taken ? plan->target : next) ||
+               predict_direction(predictor, plan->address, is_taken);
+    }
+    if (plan->branch == BRANCH_RETURN)
+        return predict_return(predictor, next);
+    if (plan->branch >= BRANCH_CALL)
+        expect_return(predictor, plan->next);
+    return plan->target || predict_target(predictor, plan->address, next);
+}
+
+G_GNUC_NO_INLINE static void recover(const Cpi *cpi, TimedCore *core, uint8_t decider)
+{
+    Ticks decided = later(core->dispatched, core->ready[decider]);
+    core->dispatched = decided + (Ticks)cpi->parameters.mispredict * TICKS_PER_CYCLE;
+    core->mispredictions++;
+    core->branch_stalls += later(core->dispatched, core->retired) - core->retired;
+    core->retired = later(core->dispatched, core->retired);
+}
+
+/* The part of a core that the loop keeps in registers. */
+typedef struct {
+    Ticks dispatched;
+    Ticks retired;
+} Clocks;
+
+static inline void put_clocks(TimedCore *core, Clocks clocks)
+{
+    core->dispatched = clocks.dispatched;
+    core->retired = clocks.retired;
+}
+
+static inline Clocks get_clocks(const TimedCore *core)
+{
+    return (Clocks){core->dispatched, core->retired};
+}
+
+G_ALWAYS_INLINE static inline const Task *dispatch(Cpi *cpi, TimedCore *core, Clocks *clocks,
+                                                   const Reference *fetch, MissMask misses)
+{
+    const FetchPlan *plan = core->plan;
+    if (plan->branch && G_UNLIKELY(!is_predicted(core, plan, fetch->address))) {
+        put_clocks(core, *clocks);
+        recover(cpi, core, plan->decider);
+        *clocks = get_clocks(core);
+    }
+    if (G_UNLIKELY(misses)) {
+        put_clocks(core, *clocks);
+        time_fetch_miss(cpi, core, fetch, misses);
+        *clocks = get_clocks(core);
+    }
+    plan = core->plan = g_array_index(cpi->owners, TimedOwner, fetch->owner).plan;
+    Ticks *cells = &core->window[core->instructions / WINDOW_GRAIN % WINDOW_CELLS];
+    for (unsigned i = 0; i < CELLS_AT_ONCE; i++)
+        cells[i] = clocks->retired;
+    uint64_t oldest = core->instructions - cpi->parameters.window;
+    core->instructions += fetch->count;
+    clocks->dispatched =
+        later(clocks->dispatched, core->window[oldest / WINDOW_GRAIN % WINDOW_CELLS]) + plan->issue;
+    clocks->retired += plan->issue;
+    return plan->tasks;
+}
+
+G_ALWAYS_INLINE static inline Ticks start_of(const TimedCore *core, const Task *task, Ticks least)
+{
+    return later(later(least, core->ready[task->inputs[0]]), core->ready[task->inputs[1]]);
+}
+
+/* Returns when it is done. */
+G_ALWAYS_INLINE static inline Ticks complete(TimedCore *core, Clocks *clocks, const Task *task,
+                                             Ticks start)
+{
+    Ticks done = later(start, core->ready[task->inputs[2]]) + task->latency;
+    uint8_t second = task->outputs[1];
+    core->ready[task->outputs[0]] = done;
+    core->ready[second] = done;
+    clocks->retired = later(clocks->retired, done);
+    return done;
+}
+
+G_ALWAYS_INLINE static inline Ticks after_miss(Cpi *cpi, TimedCore *core, Clocks *clocks,
+                                               const Reference *data, MissMask misses, Ticks start)
+{
+    if (G_LIKELY(!misses))
+        return start;
+    core->retired = clocks->retired;
+    start = time_data_miss(cpi, core, data, misses, start);
+    clocks->retired = core->retired;
+    return start;
+}
+
+static inline Ticks after_arrival(const Arrival *arrival, uint64_t place, Ticks start)
+{
+    return later(start, arrival->time & -(Ticks)(arrival->place == place));
+}
+
+G_ALWAYS_INLINE static inline void access_data(Cpi *cpi, TimedCore *core, Clocks *clocks,
+                                               const Task *task, const Reference *data,
+                                               MissMask misses, Ticks hit)
+{
+    unsigned kind = task->kind;
+    Arrival *stored = &core->stores[data->address / sizeof(uint32_t) % STORE_ENTRIES];
+    Ticks start = start_of(core, task, kind == TASK_ATOMIC ? clocks->retired : clocks->dispatched);
+    start = after_miss(cpi, core, clocks, data, misses, start);
+    if (kind != TASK_STORE) {
+        /* The cache model takes a line that is still on its way for a hit. */
+        if (core->last_arrival > clocks->dispatched) {
+            uint64_t line = data->address >> cpi->line_shift;
+            start = after_arrival(&core->lines[line % ARRIVAL_ENTRIES], line, start);
+        }
+        start = after_arrival(stored, data->address, start) + hit;
+    }
+    Ticks done = complete(core, clocks, task, start);
+    if (kind != TASK_LOAD)
+        *stored = (Arrival){data->address, done};
+}
+
+/* An access with no task: a later round of a `rep`, or the first after a jump in the stream. */
+G_GNUC_NO_INLINE static void move_string(Cpi *cpi, TimedCore *core, const Reference *data,
+                                         MissMask misses)
+{
+    Ticks ticks = (Ticks)data->size * TICKS_PER_CYCLE / STRING_BYTES_PER_CYCLE;
+    core->dispatched += ticks;
+    core->retired += ticks;
+    if (misses)
+        time_data_miss(cpi, core, data, misses, core->dispatched);
+}
+
+/* Returns how many references it took: those up to the next of another core. */
+G_ALWAYS_INLINE static inline size_t follow(Cpi *cpi, const Reference *references,
+                                            const MissMask *misses, size_t count, bool is_alone)
+{
+    unsigned number = references->core;
+    TimedCore *core = cpi->cores[number];
+    Clocks clocks = get_clocks(core);
+    const Task *task = core->task;
+    Ticks hit = (Ticks)cpi->parameters.l1 * TICKS_PER_CYCLE;
+    const Reference *at = references;
+    for (const Reference *end = at + count; at < end && (is_alone || at->core == number);
+         at++, misses++) {
+        if (at->kind == REFERENCE_FETCH) {
+            task = dispatch(cpi, core, &clocks, at, *misses);
+        } else if (G_LIKELY(task->kind != TASK_END)) {
+            access_data(cpi, core, &clocks, task++, at, *misses, hit);
+        } else {
+            put_clocks(core, clocks);
+            move_string(cpi, core, at, *misses);
+            clocks = get_clocks(core);
+        }
+        for (; task->kind == TASK_COMPUTE; task++)
+            complete(core, &clocks, task, start_of(core, task, clocks.dispatched));
+    }
+    put_clocks(core, clocks);
+    core->task = task;
+    return at - references;
+}
+
+static void take(Stage *stage, const Run *run)
+{
+    Cpi *cpi = (Cpi *)stage;
+    for (unsigned i = 0; i < run->core_count; i++) {
+        if (cpi->cores[i])
+            continue;
+        cpi->cores[i] = g_new0(TimedCore, 1);
+        cpi->cores[i]->plan = &no_plan;
+        cpi->cores[i]->task = &no_task;
+    }
+    if (run->core_count == 1) {
+        follow(cpi, run->references, run->misses, run->count, true);
+        return;
+    }
+    for (size_t done = 0; done < run->count;)
+        done += follow(cpi, run->references + done, run->misses + done, run->count - done, false);
+}
+
+static void meet(Stage *stage, const Owners *owners)
+{
+    Cpi *cpi = (Cpi *)stage;
+    for (uint32_t number = cpi->owners->len; number < owners->count; number++) {
+        const Owner *owner = &owners->rows[number];
+        TimedOwner timed = {0};
+        if (owner->kind == REFERENCE_FETCH) {
+            uint32_t plan = keys_number(cpi->plan_numbers, KEY(owner->step, owner->size));
+            if (plan == cpi->plans->len)
+                g_ptr_array_add(cpi->plans, fetch_plan_new(owners->tables, owner->step, owner->size,
+                                                           cpi->parameters.width));
+            timed.plan = cpi->plans->pdata[plan];
+        }
+        g_array_append_val(cpi->owners, timed);
+    }
+    g_array_set_size(cpi->stalls, owners->count * cpi->cache_count);
+}
+
+/* The level below, or NULL. */
+static const CacheConfig *cache_below(const HierarchyConfig *config, const CacheConfig *cache)
+{
+    for (const CacheConfig *next = cache + 1; next < config->caches + config->count; next++)
+        if (next->is_tlb == cache->is_tlb && next->level > cache->level &&
+            (next->holds == HOLDS_BOTH || cache_holds(cache, next->holds == HOLDS_CODE)))
+            return next;
+    return NULL;
+}
+
+static unsigned penalty_of(const HierarchyConfig *config, const CacheConfig *cache,
+                           const CpiParameters *parameters)
+{
+    const CacheConfig *below = cache_below(config, cache);
+    if (cache->is_tlb)
+        return below ? parameters->stlb : parameters->walk;
+    if (!below)
+        return parameters->memory - parameters->l1;
+    bool is_middle = cache->level == 1 && cache_below(config, below);
+    return (is_middle ? parameters->l2 : parameters->ll) - parameters->l1;
+}
+
+Cpi *cpi_new(const HierarchyConfig *config, const CpiParameters *parameters)
+{
+    Cpi *cpi = g_new(Cpi, 1);
+    *cpi = (Cpi){.stage = {.meet = meet, .take = take},
+                 .parameters = *parameters,
+                 .cache_count = config->count,
+                 .line_shift = g_bit_storage(config->caches[first_data_cache(config)].line) - 1,
+                 .plan_numbers = keys_new(),
+                 .plans = g_ptr_array_new_with_free_func(g_free),
+                 .owners = g_array_new(FALSE, FALSE, sizeof(TimedOwner)),
+                 .stalls = g_array_new(FALSE, TRUE, sizeof(Ticks))};
+    for (unsigned i = 0; i < config->count; i++) {
+        cpi->tlbs |= config->caches[i].is_tlb << i;
+        cpi->penalties[i] =
+            (Ticks)penalty_of(config, &config->caches[i], parameters) * TICKS_PER_CYCLE;
+    }
+    return cpi;
+}
+
+void cpi_free(Cpi *cpi)
+{
+    for (unsigned i = 0; i < MAX_CORES; i++)
+        g_free(cpi->cores[i]);
+    g_hash_table_unref(cpi->plan_numbers);
+    g_ptr_array_unref(cpi->plans);
+    g_array_unref(cpi->owners);
+    g_array_unref(cpi->stalls);
+    g_free(cpi);
+}
+
+Stage *cpi_stage(Cpi *cpi)
+{
+    return &cpi->stage;
+}
+
+void cpi_suit(StreamOptions *options)
+{
+    options->code_sets = options->data_sets = 0;
+    if (!options->fetch_bytes)
+        options->fetch_bytes = USUAL_LINE_BYTES;
+}
+
+bool cpi_check(const Source *source, GError **error)
+{
+    if (!source->has_typed_variables)
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
+                    "cycles cannot be estimated, since a %s trace lacks the bytes of its "
+                    "instructions; use one from 'gleipnir record'",
+                    source->facts.format);
+    return source->has_typed_variables;
+}
+
+static double cycles_of(Ticks ticks)
+{
+    return (double)ticks / TICKS_PER_CYCLE;
+}
+
+CpiStack cpi_stack(const Cpi *cpi)
+{
+    CpiStack stack = {0};
+    for (unsigned i = 0; i < MAX_CORES && cpi->cores[i]; i++) {
+        const TimedCore *core = cpi->cores[i];
+        stack.instructions += core->instructions;
+        stack.branches += core->branches;
+        stack.mispredictions += core->mispredictions;
+        stack.cycles += cycles_of(core->retired);
+        stack.busiest_core = MAX(stack.busiest_core, cycles_of(core->retired));
+        stack.branch_stalls += cycles_of(core->branch_stalls);
+    }
+    stack.issue = (double)stack.instructions / cpi->parameters.width;
+    stack.dependences = stack.cycles - stack.issue - stack.branch_stalls;
+    for (unsigned i = 0; i < cpi->cache_count; i++) {
+        stack.miss_stalls[i] = cycles_of(cpi->miss_stalls[i]);
+        stack.dependences -= stack.miss_stalls[i];
+    }
+    return stack;
+}
+
+double cpi_stalls_in(const Cpi *cpi, uint32_t owner, unsigned cache)
+{
+    size_t index = (size_t)owner * cpi->cache_count + cache;
+    return index < cpi->stalls->len ? cycles_of(g_array_index(cpi->stalls, Ticks, index)) : 0;
+}
+
+double cpi_stalls(const Cpi *cpi, uint32_t owner)
+{
+    double cycles = 0;
+    for (unsigned cache = 0; cache < cpi->cache_count; cache++)
+        cycles += cpi_stalls_in(cpi, owner, cache);
+    return cycles;
+}
+
+unsigned cpi_penalty(const Cpi *cpi, unsigned cache)
+{
+    return cpi->penalties[cache] / TICKS_PER_CYCLE;
+}
