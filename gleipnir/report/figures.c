@@ -62,6 +62,8 @@ static uint64_t all_misses(const Figures *figures, const uint64_t *sum)
 
 bool figures_are_notable(const Figures *figures, const uint64_t *sum)
 {
+    if (!sum[FIGURE_ACCESSES])
+        return false;
     return sum[FIGURE_ACCESSES] * NOTABLE_ONE_IN > figures->total[FIGURE_ACCESSES] ||
            all_misses(figures, sum) * NOTABLE_ONE_IN > all_misses(figures, figures->total);
 }

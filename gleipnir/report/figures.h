@@ -33,7 +33,7 @@ static inline const uint64_t *figures_of(const Figures *figures, uint32_t owner)
 
 void figures_add(const Figures *figures, uint64_t *sum, const uint64_t *more);
 
-/* Whether its share of the misses or accesses is large enough to be seen in a chart. */
+/* Whether it is data whose share of the misses or accesses can be seen in a chart. */
 bool figures_are_notable(const Figures *figures, const uint64_t *sum);
 
 /* For sorting: the notable first, by their misses over all caches, and then by their accesses. */

@@ -13,14 +13,16 @@ enum {
     WHOLE_FILE_LINES = 150,
     LONGEST_LINE = 200,
     MOST_FILE_MIB = 16,
-    MOST_TEXT_BYTES = 500 * 1000
+    MOST_TEXT_BYTES = 700 * 1000,
+    BYTES_PER_FIGURE = 3
 };
 
 typedef struct {
     StringId path;
     uint32_t object; /* one that was built from it */
     uint32_t last_line;
-    GHashTable *listed; /* the lines whose counts are shown */
+    uint32_t best_place;
+    GHashTable *ranks; /* by line */
     uint64_t sum[];
 } File;
 
@@ -73,19 +75,25 @@ static const char *sign_of_change(const Report *report, const File *file, const 
     return NULL;
 }
 
-static bool is_near_listed(const File *file, uint32_t line)
+static const Rank *rank_of(const File *file, uint32_t line)
+{
+    return g_hash_table_lookup(file->ranks, GUINT_TO_POINTER(line));
+}
+
+static bool is_near_costly(const File *file, uint32_t line)
 {
     for (uint32_t near = line - MIN(line, CONTEXT_LINES); near <= line + CONTEXT_LINES; near++)
-        if (g_hash_table_contains(file->listed, GUINT_TO_POINTER(near)))
+        if (rank_of(file, near) && rank_of(file, near)->place < MOST_LINES)
             return true;
     return false;
 }
 
-static json_t *text_of(const File *file, const GPtrArray *starts, size_t *budget)
+static json_t *text_of(const Report *report, const File *file, const GPtrArray *starts,
+                       size_t *budget)
 {
     json_t *lines = json_object();
     for (uint32_t line = 1; line < starts->len && *budget; line++) {
-        if (starts->len > WHOLE_FILE_LINES && !is_near_listed(file, line))
+        if (starts->len > WHOLE_FILE_LINES && !is_near_costly(file, line))
             continue;
         const char *start = starts->pdata[line - 1];
         size_t length = (const char *)starts->pdata[line] - start;
@@ -93,49 +101,50 @@ static json_t *text_of(const File *file, const GPtrArray *starts, size_t *budget
         g_autofree char *shown = g_strconcat(text, length > LONGEST_LINE + 1 ? "…" : "", NULL);
         g_autofree char *key = g_strdup_printf("%u", line);
         json_object_set_new(lines, key, text_json(shown));
-        *budget -= MIN(*budget, strlen(shown) + strlen(key));
+        size_t counts = rank_of(file, line) ? report->figures.width * BYTES_PER_FIGURE : 0;
+        *budget -= MIN(*budget, strlen(shown) + strlen(key) + counts);
     }
     return lines;
 }
 
-static json_t *file_json(const Report *report, const File *file, json_t *counts, size_t *budget)
-{
-    const char *path = tables_string(report->tables, file->path);
-    json_t *json = json_pack("{si so so sO}", "id", file->path, "path", text_json(path), "figures",
-                             figures_json(&report->figures, file->sum), "lines", counts);
-    struct stat status;
-    g_autofree char *text = NULL;
-    size_t size = 0;
-    const char *problem = read_text(path, &status, &text, &size);
-    json_object_set_new(json, "unread", text_json(problem));
-    if (problem)
-        return json;
-    g_autoptr(GPtrArray) starts = split_lines(text, size);
-    json_object_set_new(json, "changed",
-                        text_json(sign_of_change(report, file, &status, starts->len - 1)));
-    json_object_set_new(json, "text", text_of(file, starts, budget));
-    json_object_set_new(json, "isCut", json_boolean(!*budget));
-    return json;
-}
-
-static json_t *counts_of(const Report *report, const File *file, const Ranking *lines)
+/* Of the costly lines, and of every line whose text is shown. */
+static json_t *counts_of(const Report *report, const File *file, const json_t *text)
 {
     json_t *counts = json_object();
-    for (unsigned i = 0; i < MIN(lines->ranks->len, MOST_LINES); i++) {
-        const Rank *rank = lines->ranks->pdata[i];
-        SourceLine source = ranking_group(lines, rank)->source;
-        if (source.file != file->path)
-            continue;
-        g_autofree char *key = g_strdup_printf("%u", source.line);
-        json_object_set_new(counts, key, figures_json(&report->figures, rank->sum));
-        g_hash_table_add(file->listed, GUINT_TO_POINTER(source.line));
+    GHashTableIter each;
+    void *line, *rank;
+    for (g_hash_table_iter_init(&each, file->ranks); g_hash_table_iter_next(&each, &line, &rank);) {
+        g_autofree char *key = g_strdup_printf("%u", GPOINTER_TO_UINT(line));
+        if (((Rank *)rank)->place < MOST_LINES || json_object_get(text, key))
+            json_object_set_new(counts, key, figures_json(&report->figures, ((Rank *)rank)->sum));
     }
     return counts;
 }
 
+static json_t *file_json(const Report *report, const File *file, size_t *budget)
+{
+    const char *path = tables_string(report->tables, file->path);
+    struct stat status;
+    g_autofree char *text = NULL;
+    size_t size = 0;
+    const char *problem = read_text(path, &status, &text, &size);
+    json_t *json =
+        json_pack("{si so so so}", "id", file->path, "path", text_json(path), "figures",
+                  figures_json(&report->figures, file->sum), "unread", text_json(problem));
+    if (!problem) {
+        g_autoptr(GPtrArray) starts = split_lines(text, size);
+        json_object_set_new(json, "changed",
+                            text_json(sign_of_change(report, file, &status, starts->len - 1)));
+        json_object_set_new(json, "text", text_of(report, file, starts, budget));
+        json_object_set_new(json, "isCut", json_boolean(!*budget));
+    }
+    json_object_set_new(json, "lines", counts_of(report, file, json_object_get(json, "text")));
+    return json;
+}
+
 static void free_file(void *file)
 {
-    g_hash_table_unref(((File *)file)->listed);
+    g_hash_table_unref(((File *)file)->ranks);
     g_free(file);
 }
 
@@ -160,10 +169,12 @@ static GPtrArray *rank_files(const Report *report, const Ranking *lines)
             file = g_malloc0(sizeof *file + report->figures.width * sizeof(uint64_t));
             file->path = source.file;
             file->object = report->tables->functions.rows[code->function].object;
-            file->listed = g_hash_table_new(NULL, NULL);
+            file->best_place = i;
+            file->ranks = g_hash_table_new(NULL, NULL);
             g_hash_table_insert(by_path, GUINT_TO_POINTER(source.file), file);
             g_ptr_array_add(files, file);
         }
+        g_hash_table_insert(file->ranks, GUINT_TO_POINTER(source.line), (void *)rank);
         file->last_line = MAX(file->last_line, source.line);
         figures_add(&report->figures, file->sum, rank->sum);
     }
@@ -178,9 +189,9 @@ json_t *sources_section(const Report *report)
     json_t *list = json_array();
     size_t budget = MOST_TEXT_BYTES;
     for (unsigned i = 0; i < MIN(files->len, MOST_FILES); i++) {
-        json_auto_t *counts = counts_of(report, files->pdata[i], lines);
-        if (json_object_size(counts))
-            json_array_append_new(list, file_json(report, files->pdata[i], counts, &budget));
+        const File *file = files->pdata[i];
+        if (file->best_place < MOST_LINES)
+            json_array_append_new(list, file_json(report, file, &budget));
     }
     return list;
 }

@@ -10,6 +10,7 @@
  */
 #include "gleipnir.h"
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the page must show the holes */
 struct item {
     char tag; /* then a hole of 7 */
     double weight;

@@ -127,7 +127,7 @@ sections.push({
       body,
       [
         ["Misses per", ["access of the program", "access of the variable"]],
-        ["Scale", ["linear", "log"]],
+        ["Scale", ["linear", "log"], 1],
       ],
       drawCurves,
     );

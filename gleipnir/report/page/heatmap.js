@@ -5,7 +5,7 @@ function heatScale(least, most) {
   const span = Math.log(most / least);
   return count =>
     count
-      ? d3.interpolateYlGnBu(span ? 0.15 + (0.85 * Math.log(count / least)) / span : 0.7)
+      ? d3.interpolateYlGnBu(span ? 0.25 + (0.75 * Math.log(count / least)) / span : 0.7)
       : "#f6f7f9";
 }
 
