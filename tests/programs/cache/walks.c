@@ -20,7 +20,7 @@ static _Alignas(WAY_BYTES) volatile char ways[8][WAY_BYTES];
 static _Alignas(WAY_BYTES) volatile char ninth[WAY_BYTES];
 
 /* 2048 lines, four times the cache: each key misses, and each value then hits. */
-__attribute__((noipa)) static void scan(void)
+__attribute__((noinline)) static void scan(void)
 {
     for (int i = 0; i < RECORDS; i++) {
         long key = records[i].key; /* line: key */
@@ -28,14 +28,14 @@ __attribute__((noipa)) static void scan(void)
     }
 }
 
-__attribute__((noipa)) static void scan_twice(void)
+__attribute__((noinline)) static void scan_twice(void)
 {
     scan();
     scan();
 }
 
 /* Nine lines take turns in set 5, so all 900 reads miss, though nine lines would fit. */
-__attribute__((noipa)) static void collide(void)
+__attribute__((noinline)) static void collide(void)
 {
     for (int round = 0; round < ROUNDS; round++) {
         for (int way = 0; way < 8; way++)
