@@ -5,7 +5,8 @@
 #include "analysis/spill.h"
 
 enum {
-    NO_CORE = MAX_CORES
+    NO_CORE = MAX_CORES,
+    PREFETCH_DISTANCE = 8 /* references; this machine cannot follow dozens of threads by itself */
 };
 
 typedef enum {
@@ -67,6 +68,9 @@ struct Cores {
     unsigned turn; /* the core whose turn it is */
     bool is_mid_turn;
 
+    CodeRepeats *repeats;
+    LatestCode latest_code[MAX_CORES];
+
     Run out;
     Reference out_references[MAX_RUN];
     uint64_t out_offsets[MAX_RUN];
@@ -108,13 +112,14 @@ static void free_thread(void *data)
     g_free(thread);
 }
 
-Cores *cores_new(unsigned count, uint64_t quantum, Stage *next)
+Cores *cores_new(unsigned count, uint64_t quantum, CodeRepeats *repeats, Stage *next)
 {
     Cores *cores = g_new0(Cores, 1);
     cores->outlet = cores->next = next;
     cores->relay = relay_new(next);
     cores->count = count;
     cores->quantum = quantum;
+    cores->repeats = repeats;
     cores->spill = spill_new();
     cores->threads = g_ptr_array_new_with_free_func(free_thread);
     cores->out = (Run){.references = cores->out_references, .core_count = 1};
@@ -161,6 +166,7 @@ void cores_flush(Cores *cores)
 void cores_pass(Cores *cores, unsigned core, const Run *run)
 {
     cores_flush(cores);
+    cores->latest_code[core] = (LatestCode){0};
     Run placed = *run;
     placed.core_count = cores->out.core_count = MAX(cores->out.core_count, core + 1);
     if (core) {
@@ -284,19 +290,27 @@ static inline bool spend_credit(Cores *cores, Thread *thread)
     Reference *out = cores->out_references + cores->out.count;
     unsigned least_timed = cores->has_fetches ? REFERENCE_FETCH : REFERENCE_READ;
     Whole stamp = core_stamp(thread->core);
+    const CodeRepeats repeats = *cores->repeats;
+    bool drops_repeats = repeats.counts && cores->has_fetches && !thread->offsets;
+    LatestCode *latest = &cores->latest_code[thread->core];
     int64_t credit = thread->credit;
-    for (; next < end; next++, out++) {
+    __builtin_prefetch(first + PREFETCH_DISTANCE);
+    __builtin_prefetch(first + PREFETCH_DISTANCE + 4);
+    for (; next < end; next++) {
+        bool is_dropped = false;
         if (next->kind >= least_timed) {
             if (credit <= 0)
                 break;
             credit -= next->count;
+            is_dropped = drops_repeats && code_repeats_take(&repeats, latest, next);
         }
         copy_stamped(out, next, stamp);
+        out += !is_dropped;
     }
     if (thread->offsets)
         memcpy(cores->out_offsets + cores->out.count,
                thread->offsets + (first - thread->references), (next - first) * sizeof(uint64_t));
-    cores->out.count += next - first;
+    cores->out.count = out - cores->out_references;
     thread->next = next;
     thread->credit = credit;
     return next < end;
@@ -373,6 +387,7 @@ void cores_add(Cores *cores, Thread *thread, const Run *run)
         cores_pass(cores, thread->core, run);
         return;
     }
+    code_repeats_reserve(cores->repeats, run->owner_count);
     for (size_t i = 0; i < run->count && !cores->has_fetches; i++)
         cores->has_fetches = run->references[i].kind == REFERENCE_FETCH;
     for (size_t done = 0; done < run->count; done += MAX_PACKED_REFERENCES) {

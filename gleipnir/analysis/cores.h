@@ -6,6 +6,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
+#include "analysis/code_repeats.h"
 #include "analysis/stage.h"
 
 enum {
@@ -21,7 +22,8 @@ typedef struct {
     uint64_t signals;
 } Signal;
 
-Cores *cores_new(unsigned count, uint64_t quantum, Stage *next);
+/* Runs with offsets keep their repeats. */
+Cores *cores_new(unsigned count, uint64_t quantum, CodeRepeats *repeats, Stage *next);
 void cores_free(Cores *cores);
 
 /* It starts when its parent has got this far, or at once without one. It lasts as long as the

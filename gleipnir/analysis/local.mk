@@ -16,6 +16,7 @@ analysis_sources = \
 	gleipnir/analysis/attribution.h \
 	gleipnir/analysis/call_paths.c \
 	gleipnir/analysis/call_paths.h \
+	gleipnir/analysis/code_repeats.h \
 	gleipnir/analysis/cores.c \
 	gleipnir/analysis/cores.h \
 	gleipnir/analysis/cpi.c \

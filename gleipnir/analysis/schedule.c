@@ -21,6 +21,7 @@ struct Schedule {
     Stage stage;
     Stage *next;
     Cores *cores;
+    CodeRepeats repeats;
     unsigned core_limit;
     bool keeps_recorded_order;
     unsigned residents[MAX_CORES]; /* in the recorded order only */
@@ -172,7 +173,8 @@ Schedule *schedule_new(const ScheduleOptions *options, Stage *next)
     *schedule = (Schedule){
         .stage = {.meet = next->meet ? meet : NULL, .take = take, .note = note, .finish = finish},
         .next = next,
-        .cores = cores_new(cores, options->quantum, next),
+        .cores = cores_new(cores, options->quantum, &schedule->repeats, next),
+        .repeats = code_repeats_for(options->code_line, options->code_sets),
         .core_limit = cores,
         .keeps_recorded_order = options->keeps_recorded_order,
         .lives = g_ptr_array_new_with_free_func(g_free),
@@ -187,6 +189,7 @@ void schedule_free(Schedule *schedule)
     if (!schedule)
         return;
     cores_free(schedule->cores);
+    g_free(schedule->repeats.counts);
     g_ptr_array_unref(schedule->lives);
     g_hash_table_unref(schedule->numbers);
     g_hash_table_unref(schedule->futexes);
@@ -201,6 +204,12 @@ Stage *schedule_stage(Schedule *schedule)
 bool schedule_check(const Schedule *schedule, GError **error)
 {
     return cores_check(schedule->cores, error);
+}
+
+void schedule_add_repeats(const Schedule *schedule, uint64_t *repeats, uint32_t owner_count)
+{
+    for (uint32_t owner = 0; owner < MIN(owner_count, schedule->repeats.owner_room); owner++)
+        repeats[owner] += schedule->repeats.counts[owner];
 }
 
 unsigned schedule_threads(const Schedule *schedule)

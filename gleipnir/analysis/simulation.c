@@ -110,6 +110,19 @@ void stream_spare_data(StreamOptions *options, const GArray *configurations, uns
     options->data_sets = common;
 }
 
+void schedule_spare_code(ScheduleOptions *options, const StreamOptions *stream,
+                         const GArray *configurations)
+{
+    for (unsigned i = 0; i < configurations->len; i++) {
+        const HierarchyConfig *config = &g_array_index(configurations, HierarchyConfig, i);
+        for (unsigned cache = 0; cache < config->count; cache++)
+            if (is_first_for(config, cache, true) && config->caches[cache].is_shared)
+                return;
+    }
+    options->code_sets = stream->code_sets;
+    options->code_line = stream->fetch_bytes;
+}
+
 Counts simulation_counts(const Simulation *simulation, const Owners *owners, unsigned cache,
                          uint32_t owner)
 {

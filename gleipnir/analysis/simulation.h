@@ -2,6 +2,7 @@
 #ifndef GLEIPNIR_ANALYSIS_SIMULATION_H
 #define GLEIPNIR_ANALYSIS_SIMULATION_H
 
+#include "analysis/schedule.h"
 #include "analysis/stream.h"
 #include "cache/hierarchy.h"
 
@@ -24,6 +25,10 @@ void stream_suit(StreamOptions *options, const HierarchyConfig *config, bool nee
 
 /* Then lets it leave out accesses to data too, for simulations of these that have no observer. */
 void stream_spare_data(StreamOptions *options, const GArray *configurations, unsigned watches);
+
+/* Then lets a schedule leave out on each core what the stream would of one thread's code. */
+void schedule_spare_code(ScheduleOptions *options, const StreamOptions *stream,
+                         const GArray *configurations);
 
 /* With the hits that the stream left out. */
 Counts simulation_counts(const Simulation *simulation, const Owners *owners, unsigned cache,

@@ -55,12 +55,15 @@ char *sparse_add_page(SparseArray *array, uint64_t page)
     return elements;
 }
 
-/* The byte before the memory holds its distance from the allocation. */
+/* Large allocations all start a page, so the same place in each core's array would fall into one
+ * set of this machine's cache. They are staggered. The distance stands before the memory. */
 void *lazy_new(size_t count, size_t element_size)
 {
-    uint8_t *allocation = g_malloc0(count * element_size + HOST_LINE);
-    uint8_t distance = HOST_LINE - (uintptr_t)allocation % HOST_LINE;
-    allocation[distance - 1] = distance;
+    size_t size = count * element_size, slack = size >= HOST_PAGE ? HOST_PAGE : HOST_LINE;
+    uint8_t *allocation = g_malloc0(size + slack);
+    uint16_t distance = HOST_LINE - (uintptr_t)allocation % HOST_LINE +
+                        (scatter((uintptr_t)allocation / HOST_PAGE) >> 58) * HOST_LINE % slack;
+    memcpy(allocation + distance - sizeof distance, &distance, sizeof distance);
     return allocation + distance;
 }
 
@@ -75,9 +78,8 @@ void *dense_new(size_t count, size_t element_size)
 
 void lazy_free(void *memory)
 {
-    uint8_t *bytes = memory;
-    if (bytes)
-        g_free(bytes - bytes[-1]);
+    if (memory)
+        g_free((uint8_t *)memory - ((const uint16_t *)memory)[-1]);
 }
 
 void *lazy_grow(void *memory, size_t old_count, size_t count, size_t element_size)

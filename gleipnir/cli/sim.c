@@ -158,6 +158,7 @@ static Sim plan(const Arguments *arguments)
         plan_changes(&sim);
     else if (sim.show != SHOW_SETS)
         stream_spare_data(&sim.stream, sim.configurations, sim.watches);
+    schedule_spare_code(&sim.schedule, &sim.stream, sim.configurations);
     if (given.callgrind) {
         if (sim.configurations->len > 1 || sim.has_several_traces)
             fail_usage("--callgrind takes one trace and one configuration of caches");
@@ -329,7 +330,9 @@ static bool simulate(Trace *trace, void *data)
     fanout_spread(all);
     Schedule *schedule = schedule_new(&sim->schedule, &all->stage);
     g_autoptr(Stream) stream = trace_stream(trace, &sim->stream, schedule_stage(schedule));
-    bool is_done = print_results(sim, trace, stream_owners(stream), models, schedule);
+    const Owners *owners = stream_owners(stream);
+    schedule_add_repeats(schedule, owners->repeats, owners->count);
+    bool is_done = print_results(sim, trace, owners, models, schedule);
     schedule_free(schedule);
     return is_done;
 }

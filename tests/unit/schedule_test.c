@@ -29,6 +29,7 @@ typedef struct {
     bool has_fetches;
     bool has_offsets;
     ScheduleOptions options;
+    uint64_t *repeats; /* by owner, if the options allow any */
 } History;
 
 typedef struct {
@@ -197,6 +198,8 @@ static GArray *scheduled(const History *history)
                     history->options.cores ? history->options.cores : MAX_CORES);
     if (history->threads)
         assert_int_equal(schedule_threads(schedule), history->threads);
+    if (history->repeats)
+        schedule_add_repeats(schedule, history->repeats, 8 * MOST_THREADS);
     schedule_free(schedule);
     return sink.items;
 }
@@ -347,6 +350,68 @@ static void equals_the_plain_scheduler(void **state)
     }
 }
 
+enum {
+    CODE_LINE = 16,
+    CODE_SETS = 6
+};
+
+/* Runs the fetches through an LRU cache of two ways on each core. Returns all but those that hit,
+ * whose instructions it adds to `hits`. */
+static GArray *without_code_hits(const GArray *items, uint64_t *hits)
+{
+    uint64_t tags[MAX_CORES][CODE_SETS][2] = {0};
+    GArray *rest = g_array_new(false, false, sizeof(Item));
+    for (int i = 0; i < (int)items->len; i++) {
+        const Reference *fetch = &item_at(items, i)->reference;
+        bool is_fetch = fetch->kind == REFERENCE_FETCH, is_hit = is_fetch;
+        for (uint64_t line = fetch->address / CODE_LINE;
+             is_fetch && line * CODE_LINE < fetch->address + fetch->size; line++) {
+            uint64_t *ways = tags[fetch->core][line % CODE_SETS];
+            is_hit &= ways[0] == line + 1 || ways[1] == line + 1;
+            if (ways[0] != line + 1)
+                ways[1] = ways[0];
+            ways[0] = line + 1;
+        }
+        if (is_hit)
+            hits[fetch->owner] += fetch->count;
+        else
+            g_array_append_vals(rest, item_at(items, i), 1);
+    }
+    return rest;
+}
+
+static void fetches_that_are_left_out_change_no_count(void **state)
+{
+    (void)state;
+    unsigned left_out = 0;
+    for (unsigned seed = 0; seed < 100; seed++) {
+        uint64_t hits[8 * MOST_THREADS] = {0}, expected_hits[8 * MOST_THREADS] = {0};
+        History history = new_history(seed);
+        history.has_fetches = true;
+        history.has_offsets = false;
+        history.options.code_line = CODE_LINE;
+        history.options.code_sets = CODE_SETS;
+        history.repeats = hits;
+        invent_program(&history, 60, seed % 20 ? 60 : 3000);
+        for (int i = 0; i < (int)history.items->len; i++) {
+            Reference *fetch = &item_at(history.items, i)->reference;
+            if (fetch->kind == REFERENCE_FETCH) {
+                fetch->address = random_below(history.random, seed % 2 ? 48 : 320);
+                fetch->size = 1 + random_below(history.random, seed % 3 ? 8 : 40);
+            }
+        }
+        g_autoptr(GArray) fewer = scheduled(&history);
+        g_autoptr(GArray) all = plainly_scheduled(&history);
+        g_autoptr(GArray) actual = without_code_hits(fewer, hits);
+        g_autoptr(GArray) expected = without_code_hits(all, expected_hits);
+        assert_same_items(actual, expected);
+        assert_memory_equal(hits, expected_hits, sizeof hits);
+        left_out += all->len - fewer->len;
+        history_deinit(&history);
+    }
+    assert_true(left_out > 1000);
+}
+
 /* Without cores. NONE stands for all threads. */
 static GArray *references_of(const GArray *items, int thread)
 {
@@ -471,6 +536,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(equals_the_plain_scheduler),
+        cmocka_unit_test(fetches_that_are_left_out_change_no_count),
         cmocka_unit_test(any_events_lose_and_reorder_nothing),
         cmocka_unit_test(a_lone_thread_is_not_copied),
         cmocka_unit_test(held_space_is_given_back),
