@@ -79,7 +79,7 @@ G_ALWAYS_INLINE static inline const Task *dispatch(Cpi *cpi, TimedCore *core, Cl
         time_fetch_miss(cpi, core, fetch, misses);
         *clocks = get_clocks(core);
     }
-    plan = core->plan = g_array_index(cpi->owners, TimedOwner, fetch->owner).plan;
+    plan = core->plan = cpi->owner_plans->pdata[fetch->owner];
     Ticks *cells = &core->window[core->instructions / WINDOW_GRAIN % WINDOW_CELLS];
     for (unsigned i = 0; i < CELLS_AT_ONCE; i++)
         cells[i] = clocks->retired;
@@ -203,20 +203,23 @@ static void take(Stage *stage, const Run *run)
         done += follow(cpi, run->references + done, run->misses + done, run->count - done, false);
 }
 
+static FetchPlan *plan_for(Cpi *cpi, const Tables *tables, const Owner *fetch)
+{
+    uint32_t number = keys_number(cpi->plan_numbers, KEY(fetch->step, fetch->size));
+    if (number == cpi->plans->len)
+        g_ptr_array_add(cpi->plans,
+                        fetch_plan_new(tables, fetch->step, fetch->size, cpi->parameters.width));
+    return cpi->plans->pdata[number];
+}
+
 static void meet(Stage *stage, const Owners *owners)
 {
     Cpi *cpi = (Cpi *)stage;
-    for (uint32_t number = cpi->owners->len; number < owners->count; number++) {
-        const Owner *owner = &owners->rows[number];
-        TimedOwner timed = {0};
-        if (owner->kind == REFERENCE_FETCH) {
-            uint32_t plan = keys_number(cpi->plan_numbers, KEY(owner->step, owner->size));
-            if (plan == cpi->plans->len)
-                g_ptr_array_add(cpi->plans, fetch_plan_new(owners->tables, owner->step, owner->size,
-                                                           cpi->parameters.width));
-            timed.plan = cpi->plans->pdata[plan];
-        }
-        g_array_append_val(cpi->owners, timed);
+    while (cpi->owner_plans->len < owners->count) {
+        const Owner *owner = &owners->rows[cpi->owner_plans->len];
+        g_ptr_array_add(cpi->owner_plans, owner->kind == REFERENCE_FETCH
+                                              ? plan_for(cpi, owners->tables, owner)
+                                              : NULL);
     }
     g_array_set_size(cpi->stalls, owners->count * cpi->cache_count);
 }
@@ -252,7 +255,7 @@ Cpi *cpi_new(const HierarchyConfig *config, const CpiParameters *parameters)
                  .line_shift = g_bit_storage(config->caches[first_data_cache(config)].line) - 1,
                  .plan_numbers = keys_new(),
                  .plans = g_ptr_array_new_with_free_func(g_free),
-                 .owners = g_array_new(FALSE, FALSE, sizeof(TimedOwner)),
+                 .owner_plans = g_ptr_array_new(),
                  .stalls = g_array_new(FALSE, TRUE, sizeof(Ticks))};
     for (unsigned i = 0; i < config->count; i++) {
         cpi->tlbs |= config->caches[i].is_tlb << i;
@@ -268,7 +271,7 @@ void cpi_free(Cpi *cpi)
         g_free(cpi->cores[i]);
     g_hash_table_unref(cpi->plan_numbers);
     g_ptr_array_unref(cpi->plans);
-    g_array_unref(cpi->owners);
+    g_ptr_array_unref(cpi->owner_plans);
     g_array_unref(cpi->stalls);
     g_free(cpi);
 }

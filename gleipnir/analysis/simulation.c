@@ -44,6 +44,7 @@ Simulation *simulation_new(const HierarchyConfig *config, unsigned watches, Stag
 void simulation_free(Simulation *simulation)
 {
     hierarchy_free(simulation->hierarchy);
+    g_clear_pointer(&simulation->cpi, cpi_free);
     g_free(simulation);
 }
 

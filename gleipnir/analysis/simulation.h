@@ -2,6 +2,7 @@
 #ifndef GLEIPNIR_ANALYSIS_SIMULATION_H
 #define GLEIPNIR_ANALYSIS_SIMULATION_H
 
+#include "analysis/cpi.h"
 #include "analysis/schedule.h"
 #include "analysis/stream.h"
 #include "cache/hierarchy.h"
@@ -12,6 +13,7 @@ typedef struct {
     unsigned watches;
     Hierarchy *hierarchy;
     Stage *observer;
+    Cpi *cpi; /* may be set to one that observes it, which it then owns */
     MissMask misses[MAX_RUN];
 } Simulation;
 

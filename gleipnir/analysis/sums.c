@@ -1,5 +1,7 @@
 #include "analysis/sums.h"
 
+#include <math.h>
+
 #include "analysis/keys.h"
 
 const char *const cause_names[CAUSE_COUNT] = {"compulsory", "capacity", "conflict", "true sharing",
@@ -36,6 +38,7 @@ void sum_add(Sum *sum, const Sum *more)
 {
     sum->writes += more->writes;
     sum->write_misses += more->write_misses;
+    sum->stall_cycles += more->stall_cycles;
     sum->all.accesses += more->all.accesses;
     sum->all.misses += more->all.misses;
     for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
@@ -52,7 +55,9 @@ static uint64_t add_owner(Sum *sum, const Simulation *simulation, const Owners *
 {
     Counts counts = simulation_counts(simulation, owners, cache, owner);
     bool is_write = owners->rows[owner].kind == REFERENCE_WRITE;
-    sum_add(sum, &(Sum){counts, is_write ? counts.accesses : 0, is_write ? counts.misses : 0});
+    uint64_t stalls = simulation->cpi ? llround(cpi_stalls_in(simulation->cpi, owner, cache)) : 0;
+    sum_add(sum,
+            &(Sum){counts, is_write ? counts.accesses : 0, is_write ? counts.misses : 0, stalls});
     return counts.misses;
 }
 

@@ -32,6 +32,7 @@ typedef struct {
     Counts all;
     uint64_t writes;
     uint64_t write_misses;
+    uint64_t stall_cycles; /* if the simulation has an estimate */
 } Sum;
 
 void sum_add(Sum *sum, const Sum *more);

@@ -55,7 +55,10 @@ bin_gleipnir_SOURCES = \
 	gleipnir/cli/sim/callgrind.c \
 	gleipnir/cli/sim/callgrind.h \
 	gleipnir/cli/sim/contention_tables.c \
+	gleipnir/cli/sim/cycle_tables.c \
 	gleipnir/cli/sim/miss_tables.c \
+	gleipnir/cli/sim/results.c \
+	gleipnir/cli/sim/results.h \
 	gleipnir/cli/sim/tables.h \
 	gleipnir/cli/spelling.c \
 	gleipnir/cli/spelling.h \

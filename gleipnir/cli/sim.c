@@ -1,57 +1,45 @@
 /* gleipnir sim: simulates caches, and says which data misses them and why. */
-#include <stdio.h>
-
 #include "analysis/fanout.h"
 #include "analysis/what_if/remap.h"
-#include "cache/geometry.h"
 #include "cli/cache_options.h"
+#include "cli/cpi_options.h"
 #include "cli/destination.h"
 #include "cli/schedule_options.h"
 #include "cli/sim/callgrind.h"
-#include "cli/sim/tables.h"
-#include "cli/spelling.h"
+#include "cli/sim/results.h"
 #include "cli/traces.h"
 
 enum {
     OVERVIEW_ROWS = 10,
-    OVERVIEW_SHARING_ROWS = 4,
     SCREEN_ROWS = 20
 };
 
-typedef enum {
-    SHOW_MISSES,
-    SHOW_EVICTIONS,
-    SHOW_CONFLICTS,
-    SHOW_SHARING,
-    SHOW_SETS,
-} Show;
-
-static const char *const show_names[] = {"misses",  "evictions", "conflicts",
-                                         "sharing", "sets",      NULL};
-static const char *const sort_names[] = {"misses",        "accesses", "rate",     "name",
-                                         "compulsory",    "capacity", "conflict", "true-sharing",
-                                         "false-sharing", NULL};
+static const char *const sort_names[] = {"misses",       "accesses",      "rate",     "name",
+                                         "stalls",       "compulsory",    "capacity", "conflict",
+                                         "true-sharing", "false-sharing", NULL};
 static const Traits sharing_traits = {{BY_VARIABLE, BY_FIELD, BY_LINE}, 3};
 
 static struct {
     char *by, *show, *level, *sort, *limit, *callgrind;
     char **what_if;
-    gboolean causes, line_use;
+    gboolean causes, line_use, cpi;
 } given;
 
 static const GOptionEntry options[] = {
     {"by", 0, 0, G_OPTION_ARG_FILENAME, &given.by,
      "Rows by total, variable, field, type, function, line, thread or path", "WHAT[,WHAT]"},
     {"show", 0, 0, G_OPTION_ARG_FILENAME, &given.show,
-     "misses, evictions, conflicts, sharing or sets [misses]", "TABLE"},
+     "misses, evictions, conflicts, sharing, sets or cycles [misses]", "TABLE"},
     {"causes", 0, 0, G_OPTION_ARG_NONE, &given.causes,
      "With --by, tell compulsory, capacity and conflict misses apart", NULL},
     {"line-use", 0, 0, G_OPTION_ARG_NONE, &given.line_use,
      "Add the share of each fetched line that was used", NULL},
+    {"cpi", 0, 0, G_OPTION_ARG_NONE, &given.cpi,
+     "Estimate the cycles per instruction, and rank the rows by stall cycles", NULL},
     {"level", 0, 0, G_OPTION_ARG_FILENAME, &given.level, "The cache that ranks the rows [D1]",
      "NAME"},
     {"sort", 0, 0, G_OPTION_ARG_FILENAME, &given.sort,
-     "misses, accesses, rate, name, or a cause [misses]", "KEY"},
+     "misses, accesses, rate, name, stalls, or a cause [misses]", "KEY"},
     {"limit", 0, 0, G_OPTION_ARG_FILENAME, &given.limit,
      "Rows to list; 0 is all [a screenful; in CSV and JSON, all]", "N"},
     {"what-if", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.what_if,
@@ -60,20 +48,6 @@ static const GOptionEntry options[] = {
      "Also write a profile for KCachegrind", "FILE"},
     {0},
 };
-
-typedef struct {
-    TableFormat format;
-    Show show;
-    bool is_overview;
-    View view; /* what does not depend on the simulation */
-    unsigned watches;
-    StreamOptions stream;
-    ScheduleOptions schedule;
-    GArray *configurations;
-    GPtrArray *changes; /* NULL without --what-if */
-    bool has_several_traces;
-    unsigned printed;
-} Sim;
 
 static Traits parse_traits(Show show)
 {
@@ -114,7 +88,7 @@ static unsigned choose_watches(const Sim *sim)
 static void check_configuration(Sim *sim, const HierarchyConfig *config)
 {
     const CacheConfig *cache = &config->caches[chosen_cache(config)];
-    if (sim->show != SHOW_MISSES && sim->show != SHOW_SETS &&
+    if (sim->show > SHOW_MISSES && sim->show < SHOW_SETS &&
         (cache->is_tlb || !cache_holds(cache, false)))
         fail_usage("--show=%s needs a --level that caches data, not %s", given.show, cache->name);
     stream_suit(&sim->stream, config, sim->show != SHOW_SETS || !cache_holds(cache, true));
@@ -129,6 +103,20 @@ static void plan_changes(Sim *sim)
         fail_usage("--what-if: %s", error->message);
     sim->stream.details |= DETAIL_FIELD;
     sim->stream.with_offsets = true;
+}
+
+static void plan_estimate(Sim *sim)
+{
+    sim->estimates_cycles = given.cpi || cpi_options_are_given() || sim->show == SHOW_CYCLES ||
+                            sim->view.sort == SORT_STALLS;
+    if (!sim->estimates_cycles)
+        return;
+    if (sim->show == SHOW_SETS)
+        fail_usage("--show=sets has no estimate of cycles; ask for them in two runs");
+    if (!given.sort && !given.level)
+        sim->view.sort = SORT_STALLS;
+    sim->processor = cpi_choice();
+    cpi_suit(&sim->stream);
 }
 
 static Sim plan(const Arguments *arguments)
@@ -154,9 +142,10 @@ static Sim plan(const Arguments *arguments)
         sim.stream.details |= trait_details(view->by.traits[n]);
     for (unsigned i = 0; i < sim.configurations->len; i++)
         check_configuration(&sim, &g_array_index(sim.configurations, HierarchyConfig, i));
+    plan_estimate(&sim);
     if (given.what_if)
         plan_changes(&sim);
-    else if (sim.show != SHOW_SETS)
+    else if (sim.show != SHOW_SETS && !sim.estimates_cycles)
         stream_spare_data(&sim.stream, sim.configurations, sim.watches);
     schedule_spare_code(&sim.schedule, &sim.stream, sim.configurations);
     if (given.callgrind) {
@@ -168,94 +157,6 @@ static Sim plan(const Arguments *arguments)
     return sim;
 }
 
-static char *spell_configuration(const HierarchyConfig *config)
-{
-    GString *text = g_string_new(NULL);
-    for (unsigned i = 0; i < config->count; i++) {
-        g_autofree char *geometry = geometry_spell(&config->caches[i]);
-        g_string_append_printf(text, "%s%s=%s", i ? " " : "", config->caches[i].name, geometry);
-    }
-    return g_string_free(text, FALSE);
-}
-
-static json_t *chosen_table(const Sim *sim, const View *view)
-{
-    switch (sim->show) {
-    case SHOW_MISSES:
-        return misses_table(view);
-    case SHOW_SHARING:
-        return sharing_table(view);
-    case SHOW_SETS:
-        return sets_table(view, (const Sets *)view->simulation->observer);
-    default:
-        return evictions_table(view, sim->show == SHOW_EVICTIONS ? PAIR_EVICTION : PAIR_CONFLICT);
-    }
-}
-
-static void print_section(json_t *rows)
-{
-    if (json_array_size(rows))
-        putchar('\n');
-    table_print_rows(TABLE_FOR_PEOPLE, rows, true);
-    json_decref(rows);
-}
-
-static void print_for_people(const Sim *sim, const View *view, const Trace *trace,
-                             const Schedule *schedule)
-{
-    g_autofree char *name = spell_printable(trace->name, "");
-    g_autofree char *instructions = spell_grouped(view->owners->source->instructions);
-    printf("%s%s", sim->printed ? "\n" : "", name);
-    if (view->owners->source->instructions)
-        printf(": %s instructions", instructions);
-    if (schedule_threads(schedule) > 1)
-        printf(", %u threads on %u core%s", schedule_threads(schedule), schedule_cores(schedule),
-               view->has_several_cores ? "s" : "");
-    g_autofree char *configuration = spell_configuration(&view->simulation->config);
-    printf(sim->configurations->len > 1 ? "\n%s\n" : "\n", configuration);
-
-    print_section(levels_table(view));
-    if (view->by.traits[0] != BY_TOTAL || view->by.count > 1 || sim->show != SHOW_MISSES) {
-        json_t *rows = chosen_table(sim, view);
-        if (!json_array_size(rows))
-            printf("\n%s has no %s.\n", view->simulation->config.caches[view->cache].name,
-                   show_names[sim->show]);
-        print_section(rows);
-    }
-    if (sim->is_overview) {
-        View sharing = *view;
-        sharing.by = (Traits){{BY_FIELD, BY_LINE}, 2};
-        sharing.limit = OVERVIEW_SHARING_ROWS;
-        print_section(sharing_table(&sharing));
-    }
-}
-
-static void print_for_programs(const Sim *sim, const View *view, const Trace *trace,
-                               const Schedule *schedule)
-{
-    json_auto_t *rows = chosen_table(sim, view);
-    g_autofree char *configuration = spell_configuration(&view->simulation->config);
-    if (sim->format == TABLE_CSV) {
-        for (size_t i = 0; i < json_array_size(rows); i++) {
-            if (sim->has_several_traces)
-                set_text(json_array_get(rows, i), "trace", trace->name);
-            if (sim->configurations->len > 1)
-                set_text(json_array_get(rows, i), "configuration", configuration);
-        }
-        table_print_rows(TABLE_CSV, rows, !sim->printed);
-        return;
-    }
-    json_auto_t *result = json_object();
-    set_text(result, "trace", trace->name);
-    set_text(result, "configuration", configuration);
-    set_count(result, "instructions", view->owners->source->instructions);
-    set_count(result, "threads", schedule_threads(schedule));
-    set_count(result, "cores", schedule_cores(schedule));
-    json_object_set_new(result, "levels", levels_table(view));
-    json_object_set(result, "rows", rows);
-    table_print_facts(TABLE_JSON, result, !sim->printed);
-}
-
 /* What one configuration needs. All but the simulation may be NULL. */
 typedef struct {
     Simulation *simulation;
@@ -264,18 +165,28 @@ typedef struct {
     Simulation *unchanged;
 } Model;
 
+static Simulation *simulation_for(const Sim *sim, const HierarchyConfig *config, unsigned watches,
+                                  Stage *observer)
+{
+    Cpi *cpi = sim->estimates_cycles ? cpi_new(config, &sim->processor) : NULL;
+    Simulation *simulation = simulation_new(config, watches, cpi ? cpi_stage(cpi) : observer);
+    simulation->cpi = cpi;
+    return simulation;
+}
+
 static Model model_new(const Sim *sim, const HierarchyConfig *config, Fanout *all)
 {
     Model model = {0};
     if (sim->show == SHOW_SETS)
         model.sets = sets_new(config, chosen_cache(config), sim->view.by.traits[0]);
-    model.simulation = simulation_new(config, sim->watches, model.sets ? &model.sets->stage : NULL);
+    model.simulation =
+        simulation_for(sim, config, sim->watches, model.sets ? &model.sets->stage : NULL);
     if (sim->changes)
         model.remap = remap_new(sim->changes, config->caches[first_data_cache(config)].line,
                                 &model.simulation->stage);
     fanout_add(all, model.remap ? remap_stage(model.remap) : &model.simulation->stage);
     if (sim->changes && sim->format != TABLE_CSV) {
-        model.unchanged = simulation_new(config, 0, NULL);
+        model.unchanged = simulation_for(sim, config, 0, NULL);
         fanout_add(all, &model.unchanged->stage);
     }
     return model;
@@ -307,7 +218,7 @@ static bool print_results(Sim *sim, const Trace *trace, const Owners *owners, co
         view.owners = owners;
         view.cache = chosen_cache(&view.simulation->config);
         view.has_several_cores = schedule_cores(schedule) > 1;
-        (view.is_for_people ? print_for_people : print_for_programs)(sim, &view, trace, schedule);
+        print_result(sim, &view, trace, schedule);
     }
     return !given.callgrind || callgrind_write(given.callgrind, model->simulation, owners);
 }
@@ -318,6 +229,11 @@ static bool simulate(Trace *trace, void *data)
     if (sim->changes && !reader_source(trace->reader)->has_typed_variables) {
         say("%s: --what-if needs the types and offsets of a trace from 'gleipnir record'",
             trace->name);
+        return false;
+    }
+    g_autoptr(GError) error = NULL;
+    if (sim->estimates_cycles && !cpi_check(reader_source(trace->reader), &error)) {
+        say("%s: %s", trace->name, error->message);
         return false;
     }
     g_autoptr(GArray) models = g_array_new(FALSE, FALSE, sizeof(Model));
@@ -351,6 +267,6 @@ const Command sim_command = {
     .summary = "Simulate caches, and say which variables miss them and why",
     .operands = TRACE_OPERANDS,
     .details = TRACE_DETAILS,
-    .options = {options, table_options, cache_options, schedule_options},
+    .options = {options, table_options, cache_options, schedule_options, cpi_options},
     .run = run_sim,
 };

@@ -13,6 +13,7 @@ enum {
     MAX_BUFFERS = 256,
     STORE_ENTRIES = 512,
     ARRIVAL_ENTRIES = 512,
+    STRIDE_ENTRIES = 256,
     STREAM_BITS = 6
 };
 
@@ -21,6 +22,12 @@ typedef struct {
     uint64_t place;
     Ticks time;
 } Arrival;
+
+/* Misses that a prefetcher takes for a pattern. */
+typedef struct {
+    uint64_t last; /* the address of the latest */
+    Ticks began;   /* no line is sent for before this */
+} Pattern;
 
 typedef struct {
     Ticks dispatched; /* when the latest fetch entered the window */
@@ -35,18 +42,16 @@ typedef struct {
     Arrival lines[ARRIVAL_ENTRIES];
     Ticks buffers[MAX_BUFFERS]; /* when each is free; they take turns */
     unsigned next_buffer;
-    uint64_t streams[1 << STREAM_BITS]; /* by page, the line that missed last */
+    Pattern streams[1 << STREAM_BITS]; /* by page */
+    struct {
+        Pattern pattern;
+        uint64_t stride;
+    } strides[STRIDE_ENTRIES]; /* by owner */
     Predictor predictor;
     uint64_t branches;
     uint64_t mispredictions;
     Ticks branch_stalls;
 } TimedCore;
-
-typedef struct {
-    const FetchPlan *plan; /* a fetch's */
-    uint64_t last_miss;    /* an address */
-    uint64_t stride;
-} TimedOwner;
 
 struct Cpi {
     Stage stage;
@@ -57,8 +62,8 @@ struct Cpi {
     Ticks penalties[MAX_CACHES];
     GHashTable *plan_numbers;
     GPtrArray *plans;
-    GArray *owners; /* of TimedOwner */
-    GArray *stalls; /* of Ticks, by owner and then cache */
+    GPtrArray *owner_plans; /* NULL for data */
+    GArray *stalls;         /* of Ticks, by owner and then cache */
     Ticks miss_stalls[MAX_CACHES];
     TimedCore *cores[MAX_CORES];
 };

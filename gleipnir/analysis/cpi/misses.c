@@ -23,23 +23,30 @@ static void charge(Cpi *cpi, TimedCore *core, uint32_t owner, unsigned cache, Ti
     g_array_index(cpi->stalls, Ticks, (size_t)owner * cpi->cache_count + cache) += stall;
 }
 
-/* It is next to the last miss in its page, or as far from its instruction's last miss as that was
- * from the one before. */
-static bool is_foreseen(Cpi *cpi, TimedCore *core, const Reference *reference)
+static Ticks follow_pattern(Pattern *pattern, bool goes_on, uint64_t address, Ticks start)
 {
-    uint64_t page = reference->address >> STREAM_PAGE_SHIFT;
-    uint64_t line = reference->address >> cpi->line_shift;
-    uint64_t *last = &core->streams[page * HASH_MULTIPLIER >> (64 - STREAM_BITS)];
-    bool is_next = (line != *last) & (line - *last + STREAM_REACH <= 2UL * STREAM_REACH);
-    *last = line;
+    pattern->last = address;
+    return pattern->began = goes_on ? pattern->began : start;
+}
 
-    TimedOwner *owner = &g_array_index(cpi->owners, TimedOwner, reference->owner);
-    uint64_t stride = reference->address - owner->last_miss;
-    bool is_in_step = (stride == owner->stride) & (stride != 0) &
+/* The earliest time at which the line is sent for. A prefetcher foresees a miss next to the last in
+ * its page, and one as far from its instruction's last as that was from the one before. */
+static Ticks foresee(const Cpi *cpi, TimedCore *core, const Reference *reference, Ticks start)
+{
+    uint64_t address = reference->address;
+    Pattern *stream =
+        &core->streams[(address >> STREAM_PAGE_SHIFT) * HASH_MULTIPLIER >> (64 - STREAM_BITS)];
+    uint64_t lines = (address >> cpi->line_shift) - (stream->last >> cpi->line_shift);
+    bool is_next = (lines != 0) & (lines + STREAM_REACH <= 2UL * STREAM_REACH);
+    Ticks by_stream = follow_pattern(stream, is_next, address, start);
+
+    __auto_type walk = &core->strides[reference->owner % STRIDE_ENTRIES];
+    uint64_t stride = address - walk->pattern.last;
+    bool is_in_step = (stride == walk->stride) & (stride != 0) &
                       (stride + LONGEST_STRIDE <= 2UL * LONGEST_STRIDE);
-    owner->last_miss = reference->address;
-    owner->stride = stride;
-    return cpi->parameters.prefetch & (is_next | is_in_step);
+    walk->stride = stride;
+    Ticks by_stride = follow_pattern(&walk->pattern, is_in_step, address, start);
+    return MIN(start, MIN(by_stream, by_stride));
 }
 
 static Ticks translate(Cpi *cpi, TimedCore *core, const Reference *reference, MissMask misses,
@@ -59,7 +66,8 @@ static Ticks bring_line(Cpi *cpi, TimedCore *core, const Reference *reference, u
     Ticks hit = (Ticks)cpi->parameters.l1 * TICKS_PER_CYCLE;
     Ticks *buffer = &core->buffers[core->next_buffer];
     core->next_buffer = core->next_buffer + 1 < cpi->parameters.buffers ? core->next_buffer + 1 : 0;
-    *sent = MAX(*buffer, is_foreseen(cpi, core, reference) ? 0 : start);
+    Ticks wanted = cpi->parameters.prefetch ? foresee(cpi, core, reference, start) : start;
+    *sent = MAX(*buffer, wanted);
     Ticks arrival = MAX(*sent + cpi->penalties[cache], start);
     *buffer = arrival + hit;
     return arrival;

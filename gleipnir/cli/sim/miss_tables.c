@@ -74,6 +74,8 @@ static void set_sum(const View *view, json_t *row, const CacheConfig *cache, con
     set_count(row, "write_backs", sum->all.write_backs);
     set_count(row, "prefetches", sum->all.prefetches);
     set_line_use(view, row, &sum->all);
+    if (view->simulation->cpi)
+        set_count(row, "stall_cycles", sum->stall_cycles);
 }
 
 static json_t *spell_size(const CacheConfig *cache)
@@ -134,6 +136,14 @@ typedef struct {
     uint32_t others;
 } Listing;
 
+static uint64_t stalls_of(const View *view, const SumRow *row)
+{
+    uint64_t cycles = 0;
+    for (unsigned cache = 0; cache < view->simulation->config.count; cache++)
+        cycles += row->of_cache[cache].stall_cycles;
+    return cycles;
+}
+
 static double rank_of(const View *view, const SumRow *row)
 {
     const Counts *counts = &row->of_cache[view->cache].all;
@@ -144,6 +154,8 @@ static double rank_of(const View *view, const SumRow *row)
         return (double)counts->accesses;
     case SORT_RATE:
         return (double)counts->misses / (double)MAX(counts->accesses, 1);
+    case SORT_STALLS:
+        return (double)stalls_of(view, row);
     case SORT_NAME:
         return 0;
     default:
@@ -157,6 +169,9 @@ static int compare_rows(const void *left, const void *right, void *data)
     const SumRow *a = *(SumRow *const *)left;
     const SumRow *b = *(SumRow *const *)right;
     double lead = rank_of(listing->view, a) - rank_of(listing->view, b);
+    if (lead == 0 && listing->view->sort == SORT_STALLS)
+        lead = (double)a->of_cache[listing->view->cache].all.misses -
+               (double)b->of_cache[listing->view->cache].all.misses;
     int order = (lead < 0) - (lead > 0);
     for (unsigned n = 0; !order && n < listing->grouping->by.count; n++) {
         const char *name = grouping_get(listing->grouping, n, a->owner)->name;
@@ -204,6 +219,8 @@ static void list_for_people(const Listing *listing, const GPtrArray *rows, json_
         const Counts *counts = &sums->of_cache[view->cache].all;
         json_t *row = add_row(table);
         set_names(listing, row, sums, i == listing->shown);
+        if (view->simulation->cpi)
+            set_count(row, "stall_cycles", stalls_of(view, sums));
         set_count(row, "accesses", counts->accesses);
         for (unsigned cache = view->cache; cache < config->count; cache++) {
             if (config->caches[cache].is_tlb != ranking->is_tlb ||
@@ -212,7 +229,7 @@ static void list_for_people(const Listing *listing, const GPtrArray *rows, json_
                 continue;
             g_autofree char *key = g_strconcat(config->caches[cache].name, " misses", NULL);
             set_count(row, key, sums->of_cache[cache].all.misses);
-            if (cache == view->cache)
+            if (cache == view->cache && !view->simulation->cpi)
                 set_ratio(row, "share %", 100 * counts->misses, total);
         }
         set_line_use(view, row, counts);
@@ -266,7 +283,8 @@ json_t *misses_table(const View *view)
     g_autoptr(Grouping) grouping = grouping_new(view->owners, view->by);
     g_autoptr(GPtrArray) rows = sum_rows(view->simulation, grouping, view->cache);
     for (unsigned i = rows->len; view->is_for_people && i--;)
-        if (!((SumRow *)rows->pdata[i])->of_cache[view->cache].all.accesses)
+        if (!((SumRow *)rows->pdata[i])->of_cache[view->cache].all.accesses &&
+            !(view->sort == SORT_STALLS && stalls_of(view, rows->pdata[i])))
             g_ptr_array_remove_index_fast(rows, i);
     Listing listing = {.view = view, .grouping = grouping};
     g_ptr_array_sort_with_data(rows, compare_rows, &listing);

@@ -12,6 +12,7 @@ typedef enum {
     SORT_ACCESSES,
     SORT_RATE,
     SORT_NAME,
+    SORT_STALLS,
     SORT_FIRST_CAUSE
 } Sort;
 
@@ -34,6 +35,11 @@ json_t *misses_table(const View *view);
 json_t *evictions_table(const View *view, PairKind kind);
 json_t *sharing_table(const View *view);
 json_t *sets_table(const View *view, const Sets *sets);
+
+/* These three need a simulation with an estimate. The caller frees the sentences. */
+json_t *cycles_table(const View *view);
+json_t *estimate_facts(const View *view, const CpiParameters *processor);
+char *spell_estimate(const View *view);
 
 /* For people, a long name is cut in the middle. */
 void set_name(const View *view, json_t *row, const char *key, const char *name);

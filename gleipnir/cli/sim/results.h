@@ -1,0 +1,40 @@
+/* What `gleipnir sim` was asked for, and the printing of its answer. */
+#ifndef GLEIPNIR_CLI_SIM_RESULTS_H
+#define GLEIPNIR_CLI_SIM_RESULTS_H
+
+#include "analysis/schedule.h"
+#include "cli/sim/tables.h"
+#include "cli/traces.h"
+
+typedef enum {
+    SHOW_MISSES,
+    SHOW_EVICTIONS,
+    SHOW_CONFLICTS,
+    SHOW_SHARING,
+    SHOW_SETS,
+    SHOW_CYCLES,
+} Show;
+
+/* As --show takes them; ends in NULL. */
+extern const char *const show_names[];
+
+typedef struct {
+    TableFormat format;
+    Show show;
+    bool is_overview;
+    View view; /* what does not depend on the simulation */
+    unsigned watches;
+    StreamOptions stream;
+    ScheduleOptions schedule;
+    GArray *configurations;
+    GPtrArray *changes; /* NULL without --what-if */
+    bool estimates_cycles;
+    CpiParameters processor;
+    bool has_several_traces;
+    unsigned printed;
+} Sim;
+
+/* For one trace and one configuration. */
+void print_result(const Sim *sim, const View *view, const Trace *trace, const Schedule *schedule);
+
+#endif
