@@ -26,8 +26,16 @@ typedef struct {
     X(run)                                                                                         \
     X(caches)                                                                                      \
     X(advice)                                                                                      \
-    X(segments) X(table) X(sets) X(pairs) X(timeline) X(curves) X(addresses) X(arrays) X(layouts)  \
-        X(sources)
+    X(segments)                                                                                    \
+    X(table)                                                                                       \
+    X(sets)                                                                                        \
+    X(pairs)                                                                                       \
+    X(timeline)                                                                                    \
+    X(curves)                                                                                      \
+    X(addresses)                                                                                   \
+    X(arrays)                                                                                      \
+    X(layouts)                                                                                     \
+    X(sources)
 
 #define X(name) json_t *name##_section(const Report *report);
 FOR_EACH_SECTION(X)

@@ -2,8 +2,8 @@
  *
  * grid: a row is 4096 bytes, so the first 8 columns of all 64 rows are 64 lines in set 0. Each of
  *   the 64 * 8 = 512 loads misses: 64 for the first time, and 448 by conflict.
- * items: 1024 lines, twice the cache, gone through twice. The 2048 loads of `weight` miss, 32 in each
- *   set; the 2048 stores to `count` hit.
+ * items: 1024 lines, twice the cache, gone through twice. The 2048 loads of `weight` miss, 32 in
+ *   each set; the 2048 stores to `count` hit.
  * vector<T>: 16 loads of one line in set 0, and 1 miss.
  *
  * That is 4624 accesses and 2561 misses, on 64 + 1024 + 1 = 1089 lines.

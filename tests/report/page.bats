@@ -4,14 +4,14 @@
 load ../cli/helpers
 
 @test "the page is right in a browser" {
-    local python
+    local candidate
     command -v chromium chromedriver >/dev/null || skip "needs chromium and chromium-driver"
     # Debian's packages are for its own Python, which need not be the first on the path.
-    for python in "$PYTHON" /usr/bin/python3 ''; do
-        [[ $python ]] || skip "needs python3-selenium"
-        if "$python" -c 'import selenium' 2>/dev/null; then break; fi
+    for candidate in "$PYTHON" /usr/bin/python3 ''; do
+        [[ $candidate ]] || skip "needs python3-selenium"
+        if "$candidate" -c 'import selenium' 2>/dev/null; then break; fi
     done
-    GLEIPNIR=$GLEIPNIR "$python" -B "$BATS_TEST_DIRNAME/page_test.py" 3>&-
+    GLEIPNIR=$GLEIPNIR "$candidate" -B "$BATS_TEST_DIRNAME/page_test.py" 3>&-
 }
 
 @test "report prints the path of its page, and can write to standard output" {

@@ -46,10 +46,12 @@ function addAddressLabels(plot, y, width) {
       .attr("font-size", 11);
     addBox(plot, -6, y(row) - 0.5, 6, 1, FAINT_INK);
   }
-  for (const row of afterGaps.slice(1))
-    addBox(plot, 0, y(row) - 0.5, width, 1, INK)
-      .attr("opacity", 0.35)
+  for (const row of afterGaps.slice(1)) {
+    const [x, length] = labelled.includes(row) ? [0, width] : [-4, 4];
+    addBox(plot, x, y(row) - 0.5, length, 1, INK)
+      .attr("opacity", 0.3)
       .attr("pointer-events", "none");
+  }
 }
 
 /** @param {HTMLElement} view @param {number} layer */
@@ -89,7 +91,7 @@ sections.push({
   draw(body) {
     body.append(
       note(
-        "Untouched memory is left out, and a thin line stands for each gap. " +
+        "Untouched memory is left out, and a line or a notch stands for each gap. " +
           "On the right is the variable that each row mostly holds.",
       ),
     );

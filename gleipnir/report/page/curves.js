@@ -120,7 +120,10 @@ sections.push({
     }
     body.append(
       note(
-        "A cliff is a working set: a cache to its right holds it. Blocking or denser data moves the cliff to the left.",
+        "A cliff is a working set: a cache to its right holds it. Blocking or denser data moves the cliff to the left." +
+          (data.run.cores > 1
+            ? " Here all threads share one cache, so there are no sharing misses."
+            : ""),
       ),
     );
     withChoices(

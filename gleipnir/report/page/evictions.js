@@ -84,8 +84,9 @@ sections.push({
     const kinds = (matrices || [])
       .map((cells, i) => ({ ...PAIR_KINDS[i], cells }))
       .filter(kind => kind.cells.flat().some(Boolean));
+    const commonest = d3.scan(kinds, (a, b) => d3.sum(b.cells.flat()) - d3.sum(a.cells.flat()));
     if (kinds.length)
-      withChoices(body, [["Count", kinds.map(kind => kind.name)]], (view, index) =>
+      withChoices(body, [["Count", kinds.map(kind => kind.name), commonest]], (view, index) =>
         drawPairs(view, kinds[index]),
       );
     else

@@ -12,6 +12,8 @@
  * @property {boolean} isRest it sums the rows that the page has no room for
  */
 
+/** @typedef {{node: TableNode, depth: number, isOpen: boolean}} ShownRow */
+
 const TABLE_PAGE = 12;
 
 const UNNAMED = new Map([
@@ -103,7 +105,7 @@ function tableColumns() {
  * A search opens the rows on the way to each match.
  * @param {TableNode} parent
  * @param {(a: TableNode, b: TableNode) => number} order @param {string} query
- * @returns {{node: TableNode, depth: number, isOpen: boolean}[][]} a list for each child
+ * @returns {ShownRow[][]} a list for each child
  */
 function visibleRows(parent, order, query, depth = 0) {
   return parent.children
@@ -120,7 +122,7 @@ function visibleRows(parent, order, query, depth = 0) {
     .filter(rows => rows.length);
 }
 
-/** @param {{node: TableNode, depth: number, isOpen: boolean}} row @param {() => void} redraw */
+/** @param {ShownRow} row @param {() => void} redraw */
 function nameCell({ node, depth, isOpen }, redraw) {
   const isLine = depth > 0 && !node.children.length;
   const cell = element("div.name");
@@ -152,13 +154,12 @@ function drawTable(view) {
     a.isRest - b.isRest ||
     (isDescending ? d3.descending : d3.ascending)(sorted.key(a), sorted.key(b));
   const found = visibleRows(tree.root, order, tableState.query.trim().toLowerCase());
-  const table = plainTable(
-    columns.map((column, i) => ({
-      ...column,
-      cell: row => (i ? column.cell(row.node) : nameCell(row, redraw)),
-    })),
-    found.slice(0, tableState.limit).flat(),
-  );
+  /** @type {Column<ShownRow>[]} */
+  const shownColumns = columns.map((column, i) => ({
+    ...column,
+    cell: row => (i ? column.cell(row.node) : nameCell(row, redraw)),
+  }));
+  const table = plainTable(shownColumns, found.slice(0, tableState.limit).flat());
   table.querySelectorAll("th").forEach((heading, i) => {
     const column = columns[i];
     if (column === sorted)
