@@ -17,10 +17,14 @@ AM_LDFLAGS = -Wl,--as-needed
 
 check_PROGRAMS =
 CLEANFILES =
-EXTRA_DIST = NEWS.md README.md docs examples make/in-tree.mk quickstart.sh scripts \
+EXTRA_DIST = NEWS.md README.md debian/changelog debian/control debian/copyright debian/docs \
+	debian/rules debian/source docs examples make/in-tree.mk quickstart.sh scripts \
 	tests/cache tests/cli tests/install.bats tests/report tests/selection
 
 include_HEADERS = include/gleipnir.f90 include/gleipnir.h include/gleipnir_reader.h
+
+completiondir = $(datadir)/bash-completion/completions
+completion_DATA = scripts/completion/gleipnir
 
 # Each program links only the parts, and so only the libraries, that it needs.
 noinst_LTLIBRARIES = libgleipnir-trace.la libgleipnir-debuginfo.la libgleipnir-reader.la \

@@ -10,7 +10,7 @@ find_scripts = $(call find_files,! -name '*.*' -exec awk '{ exit !/^.!.*$(1)/ }'
 
 lint_units = $(call find_files,-name '*.c' -o -name '*.cc' -o -name '*.cpp')
 lint_headers = $(call find_files,-name '*.h' -o -name '*.hpp')
-lint_shell = quickstart.sh $(call find_scripts,sh$$) \
+lint_shell = quickstart.sh scripts/completion/gleipnir $(call find_scripts,sh$$) \
 	$(call find_files,-name '*.sh' -o -name '*.bash' -o -name '*.bats')
 lint_python = $(call find_files,-name '*.py') $(call find_scripts,python)
 lint_typed_python = $(filter-out tests/%,$(lint_python))

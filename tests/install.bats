@@ -73,6 +73,10 @@ setup() {
     ln -s "$moved/bin/gleipnir" link
     ./link record -o trace -- ./ledger
     rm ledger
+    ln -sf /nowhere "$moved/libexec/gleipnir/vgpreload_core-amd64-linux.so"
+    run ./link record -- true
+    [ "$status" -eq 1 ]
+    [[ $output == *"Valgrind has moved"*"install Gleipnir again"* ]]
 
     read -ra flags < <(PKG_CONFIG_PATH=$moved/lib/pkgconfig \
         pkg-config --define-prefix --cflags --libs gleipnir)

@@ -20,6 +20,17 @@ enum {
 
 static _Atomic pid_t running;
 
+static bool has_valgrind_files(const char *folder)
+{
+    g_autofree char *link = g_build_filename(folder, "vgpreload_core-amd64-linux.so", NULL);
+    bool is_there = g_file_test(link, G_FILE_TEST_EXISTS);
+    if (!is_there)
+        say("%s leads nowhere: Valgrind has moved since Gleipnir was built. Build and install "
+            "Gleipnir again",
+            link);
+    return is_there;
+}
+
 /* The folder beside this executable comes first, so a build folder or a moved prefix works. */
 static char *find_tool_folder(void)
 {
@@ -31,7 +42,7 @@ static char *find_tool_folder(void)
     for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
         g_autofree char *tool = g_build_filename(folders[i], TOOL_NAME, NULL);
         if (g_file_test(tool, G_FILE_TEST_EXISTS))
-            return g_strdup(folders[i]);
+            return has_valgrind_files(folders[i]) ? g_strdup(folders[i]) : NULL;
     }
     say("cannot find " TOOL_NAME " in %s or %s. Install Gleipnir again", folders[0], folders[1]);
     return NULL;

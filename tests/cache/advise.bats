@@ -9,14 +9,14 @@ cells() {
     support csv_rows stdout "$@"
 }
 
-# check_example KIND SIZE: the first advice is of that kind, and predicts each level within 10%.
+# check_example KIND SIZE [FOLDER]: the first advice is of that kind, and predicts each level within 10%.
 check_example() {
-    local level predicted actual
-    compile gcc -g -O2 -pthread "$EXAMPLES/$1.c"
+    local level predicted actual source=${3:-$EXAMPLES}/$1.c
+    compile gcc -g -O2 -pthread "$source"
     expect_status 0 advise --format=csv -- ./program "$2"
     mv stdout advice
-    support csv_rows advice kind,file rank=1 | assert_lines "$1 $EXAMPLES/$1.c"
-    compile gcc -g -O2 -pthread -DADVISED "$EXAMPLES/$1.c"
+    support csv_rows advice kind,file rank=1 | assert_lines "$1 $source"
+    compile gcc -g -O2 -pthread -DADVISED "$source"
     expect_status 0 sim --format=csv --by=total -- ./program "$2"
     for level in D1 L2 LL; do
         predicted=$(support csv_rows advice ${level}_predicted rank=1)
@@ -49,9 +49,9 @@ check_example() {
 
 @test "separating fields that threads share falsely" {
     check_example separate 100000
-    support csv_rows advice evidence rank=1 >evidence
-    assert_match 'traffic\.sent at separate\.c:[0-9]+' evidence
-    assert_match 'traffic\.received at separate\.c:[0-9]+' evidence
+    support csv_rows advice evidence rank=1 >said
+    assert_match 'traffic\.sent at separate\.c:[0-9]+' said
+    assert_match 'traffic\.received at separate\.c:[0-9]+' said
 }
 
 @test "a loop against the layout" {
@@ -59,8 +59,7 @@ check_example() {
 }
 
 @test "heap objects that shrink move closer, with the allocator's headers" {
-    local EXAMPLES=$PROGRAMS/cache
-    check_example reorder 3
+    check_example reorder 3 "$PROGRAMS/cache"
 }
 
 @test "falsely shared elements, structs and variables" {
