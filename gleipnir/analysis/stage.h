@@ -1,7 +1,7 @@
 /* An analysis is a stage: it takes a trace as runs of references, and may feed further stages.
  *
- * take() and note() run on another thread than the reader, so they must not touch the owners or the
- * tables. meet() and finish() may, since they run while neither of those two does.
+ * take() and note() may run on another thread than the reader, so they must not touch the owners or
+ * the tables. meet() and finish() may, since they run while neither of those two does.
  */
 #ifndef GLEIPNIR_ANALYSIS_STAGE_H
 #define GLEIPNIR_ANALYSIS_STAGE_H

@@ -134,7 +134,12 @@ static void send_parcel(Stream *stream)
         stage_meet(stream->stage, owners);
         stream->met_owners = owners->count;
     }
-    worker_submit(&stream->worker, 1);
+    if (owners->source->is_starved) {
+        worker_wait(&stream->worker, 0);
+        worker_run_here(&stream->worker);
+    } else {
+        worker_submit(&stream->worker, 1);
+    }
     unsigned pending = worker_wait(&stream->worker, PARCEL_COUNT - 1);
     owners->source->is_ahead = pending > PARCEL_COUNT / 2;
     stream->parcel = &stream->parcels[worker_next_slot(&stream->worker)];

@@ -87,6 +87,7 @@ static int read_batch(Source *source, gleipnir_batch *batch, GError **error)
         if (!recorder_step(live->recorder))
             return reach_end(live, error);
     }
+    source->is_starved = recorder_is_starved(live->recorder);
     if (live->accesses.count)
         *batch = live->accesses;
     else

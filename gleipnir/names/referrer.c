@@ -292,10 +292,6 @@ G_ALWAYS_INLINE static inline const uint8_t *run(Referrer *self, const uint8_t *
             prepare_block(self, id, false);
         const Word64 *words = (const Word64 *)(at + sizeof id);
         at += route->record_bytes;
-        /* Large code does not fit this machine's caches. */
-        const char *next = (const char *)routes[at < end ? *(const ExitId *)at : 0].sites[false];
-        __builtin_prefetch(next);
-        __builtin_prefetch(next + sizeof(Site));
         /* A branch, or else all that follows would wait for the era. */
         if (with & WITH_RULES && route->era == self->era) {
             if (RARELY(!route->sites[true]))
@@ -303,6 +299,11 @@ G_ALWAYS_INLINE static inline const uint8_t *run(Referrer *self, const uint8_t *
             route->runs++;
             out = run_sites(self, route, true, words, out, &repeats, with);
         } else {
+            /* Large code does not fit this machine's caches. */
+            const char *next =
+                (const char *)routes[at < end ? *(const ExitId *)at : 0].sites[false];
+            __builtin_prefetch(next);
+            __builtin_prefetch(next + sizeof(Site));
             route->era = self->era;
             out = run_sites(self, route, false, words, out, &repeats, with);
         }

@@ -30,6 +30,7 @@ struct Source {
     uint64_t instructions; /* up to the end of the last batch */
     uint64_t stop;         /* see gleipnir_stop_at(); the reader sets it */
     bool is_ahead;   /* a hint: the caller waits for another thread, which needs its processor */
+    bool is_starved; /* a hint to the caller: the source waits for the program, which needs one */
     Merging merging; /* of a binary trace; to be set before the first read */
     /* Likewise, or NULL. If the trace is read whole from here, batches of accesses may then come as
      * a count alone, of references that were stored by these rules. No seek or stop may follow. */

@@ -242,6 +242,12 @@ Recorder *recorder_new(int socket, Host *host)
     return recorder;
 }
 
+bool recorder_is_starved(const Recorder *recorder)
+{
+    const Ring *ring = recorder->link.ring;
+    return ring->tool.segments - ring->recorder.segments <= SEGMENT_COUNT / 2;
+}
+
 bool recorder_step(Recorder *recorder)
 {
     if (recorder->has_ended)

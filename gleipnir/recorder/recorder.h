@@ -23,4 +23,7 @@ Recorder *recorder_new(int socket, Host *host);
 /* Takes one message, one event, or some records. Returns false once the trace is over. */
 bool recorder_step(Recorder *recorder);
 
+/* Whether most of the ring is empty. */
+bool recorder_is_starved(const Recorder *recorder);
+
 #endif
