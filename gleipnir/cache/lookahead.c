@@ -3,7 +3,7 @@
 #include "cache/coherence.h"
 
 enum {
-    SIGHT = 256,               /* references at a time */
+    SIGHT = 128,               /* references at a time */
     WORTHY_MISSES = SIGHT / 8, /* with fewer, looking costs more than it saves */
     BLIND_STRETCH = 32 * SIGHT,
     RECENT_BITS = 7
@@ -22,6 +22,7 @@ static size_t foresee(const Entrance *entrance, const Reference *reference, size
     Miss *miss = misses;
     for (const Reference *end = reference + count; reference < end; reference++) {
         const Gate *gate = &entrance->doors[door_of(reference)].cache;
+        __builtin_prefetch(reference + SIGHT);
         uint64_t line_end = reference->address | gate->line_mask;
         *miss = (Miss){reference->address, gate->level};
         uint32_t *seen = &recent[scatter(line_end) >> (64 - RECENT_BITS)];
@@ -32,10 +33,17 @@ static size_t foresee(const Entrance *entrance, const Reference *reference, size
     return miss - misses;
 }
 
+ALWAYS_INLINE void fetch_both_ends(const void *start, size_t size)
+{
+    __builtin_prefetch(start);
+    __builtin_prefetch((const char *)start + size - 1);
+}
+
 ALWAYS_INLINE void fetch_element(const SparseArray *array, uint64_t index)
 {
     uintptr_t page = number_map_find(&array->pages, index / SPARSE_PAGE)->value;
-    __builtin_prefetch((const char *)(page + index % SPARSE_PAGE * array->element_size));
+    fetch_both_ends((const char *)(page + index % SPARSE_PAGE * array->element_size),
+                    array->element_size);
 }
 
 /* NULL unless it is a plain one that serves at once. */
@@ -60,8 +68,15 @@ ALWAYS_INLINE void fetch_sets(const Miss *miss)
 ALWAYS_INLINE void fetch_lines(const Miss *miss)
 {
     const Level *second = second_level(miss);
-    if (second)
-        sets_prefetch_line(&second->sets, sets_line_of(&second->sets, miss->address, true));
+    if (!second)
+        return;
+    const Sets *sets = &second->sets;
+    uint64_t line = sets_line_of(sets, miss->address, true), set = sets_set_of(sets, line);
+    unsigned ways = sets_likely_ways(sets, set * sets->ways, line);
+    size_t slot = ways ? set * sets->ways + __builtin_ctz(ways) : sets_lowest_narrow(sets, set);
+    fetch_both_ends(&sets->lines[slot], sizeof(Line));
+    if (!ways && second->shadow.holders)
+        fetch_element(&second->shadow.histories, line);
 }
 
 void lookahead_run(Entrance *entrance, const Reference *references, size_t count, MissMask *misses)
