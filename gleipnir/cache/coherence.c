@@ -20,7 +20,7 @@ G_STATIC_ASSERT(MAX_CORES == 1 << KEY_CACHE_SHIFT && MAX_LINE_BYTES <= 1 << (32 
          left_ &= left_ - 1)
 
 #define FOR_EACH_LOSS(loss, losses, step)                                                          \
-    for (Loss *loss = loss_at(losses, 0, step), *end_ = loss_at(losses, (losses)->count, step);    \
+    for (Loss * (loss) = loss_at(losses, 0, step), *end_ = loss_at(losses, (losses)->count, step); \
          (loss) != end_; (loss) = (Loss *)((uint64_t *)(loss) + (step)))
 
 Directory *directory_new(const HierarchyConfig *config)

@@ -49,6 +49,7 @@ ALWAYS_INLINE void fetch_element(const SparseArray *array, uint64_t index)
 /* NULL unless it is a plain one that serves at once. */
 ALWAYS_INLINE const Level *second_level(const Miss *miss)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): foresee() has set all that it counts */
     const Level *below = miss->level->below[0];
     return below && below->template != TEMPLATE_ANY && !below->defers ? below : NULL;
 }
@@ -81,8 +82,8 @@ ALWAYS_INLINE void fetch_lines(const Miss *miss)
 
 void lookahead_run(Entrance *entrance, const Reference *references, size_t count, MissMask *misses)
 {
+    Miss likely[SIGHT] = {0};
     for (size_t done = 0, part; done < count; done += part) {
-        Miss likely[SIGHT];
         size_t found = foresee(entrance, references + done, MIN(count - done, SIGHT), likely);
         for (size_t i = 0; i < found; i++)
             fetch_sets(&likely[i]);
