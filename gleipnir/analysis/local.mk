@@ -50,6 +50,24 @@ analysis_sources = \
 	gleipnir/analysis/reuse_stack.h \
 	gleipnir/analysis/samples.c \
 	gleipnir/analysis/samples.h \
+	gleipnir/analysis/sampling/clusters.c \
+	gleipnir/analysis/sampling/clusters.h \
+	gleipnir/analysis/sampling/estimates.c \
+	gleipnir/analysis/sampling/estimates.h \
+	gleipnir/analysis/sampling/expansion.c \
+	gleipnir/analysis/sampling/expansion.h \
+	gleipnir/analysis/sampling/phases.c \
+	gleipnir/analysis/sampling/phases.h \
+	gleipnir/analysis/sampling/rows.c \
+	gleipnir/analysis/sampling/rows.h \
+	gleipnir/analysis/sampling/sampler.c \
+	gleipnir/analysis/sampling/sampler.h \
+	gleipnir/analysis/sampling/segments.c \
+	gleipnir/analysis/sampling/segments.h \
+	gleipnir/analysis/sampling/survey.c \
+	gleipnir/analysis/sampling/survey.h \
+	gleipnir/analysis/sampling/warmth.c \
+	gleipnir/analysis/sampling/warmth.h \
 	gleipnir/analysis/schedule.c \
 	gleipnir/analysis/schedule.h \
 	gleipnir/analysis/sets.c \

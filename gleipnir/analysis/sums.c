@@ -28,6 +28,16 @@ const Group *grouping_get(Grouping *grouping, unsigned n, uint32_t owner)
     return groups_get(grouping->groups[n], groups_of(grouping->groups[n], owner));
 }
 
+int grouping_compare_names(Grouping *grouping, uint32_t one, uint32_t other)
+{
+    int order = 0;
+    for (unsigned n = 0; !order && n < grouping->by.count; n++) {
+        const char *name = grouping_get(grouping, n, one)->name;
+        order = strverscmp(name, grouping_get(grouping, n, other)->name);
+    }
+    return order;
+}
+
 static void put_groups(Grouping *grouping, uint32_t owner, uint32_t *words)
 {
     for (unsigned i = 0; i < grouping->by.count; i++)

@@ -28,6 +28,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Grouping, grouping_free)
 /* The n-th trait of the owner. */
 const Group *grouping_get(Grouping *grouping, unsigned n, uint32_t owner);
 
+/* Orders two owners by the names of their rows. */
+int grouping_compare_names(Grouping *grouping, uint32_t one, uint32_t other);
+
 typedef struct {
     Counts all;
     uint64_t writes;

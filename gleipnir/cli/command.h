@@ -24,7 +24,7 @@ typedef struct {
     const char *operands;
     const char *details; /* the end of --help */
     /* Take text as G_OPTION_ARG_FILENAME, which keeps its bytes in any locale. */
-    const GOptionEntry *options[6];
+    const GOptionEntry *options[7];
     /* For flags of another style than GLib's: removes them from the words before `--`, of which the
      * first is the subcommand's name. May be NULL. */
     void (*take_flags)(int *count, char **words);
@@ -40,6 +40,7 @@ typedef struct {
     X(sim)                                                                                         \
     X(advise)                                                                                      \
     X(dinero)                                                                                      \
+    X(phases)                                                                                      \
     X(reuse)                                                                                       \
     X(report)
 

@@ -42,6 +42,7 @@ bin_gleipnir_SOURCES = \
 	gleipnir/cli/live_source.c \
 	gleipnir/cli/live_source.h \
 	gleipnir/cli/main.c \
+	gleipnir/cli/phases.c \
 	gleipnir/cli/progress.c \
 	gleipnir/cli/progress.h \
 	gleipnir/cli/record.c \
@@ -59,6 +60,10 @@ bin_gleipnir_SOURCES = \
 	gleipnir/cli/sim/miss_tables.c \
 	gleipnir/cli/sim/results.c \
 	gleipnir/cli/sim/results.h \
+	gleipnir/cli/sim/sampled.c \
+	gleipnir/cli/sim/sampled.h \
+	gleipnir/cli/sim/sampled_tables.c \
+	gleipnir/cli/sim/sampled_tables.h \
 	gleipnir/cli/sim/tables.h \
 	gleipnir/cli/spelling.c \
 	gleipnir/cli/spelling.h \

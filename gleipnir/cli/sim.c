@@ -6,7 +6,7 @@
 #include "cli/destination.h"
 #include "cli/schedule_options.h"
 #include "cli/sim/callgrind.h"
-#include "cli/sim/results.h"
+#include "cli/sim/sampled.h"
 #include "cli/traces.h"
 
 enum {
@@ -143,6 +143,7 @@ static Sim plan(const Arguments *arguments)
     for (unsigned i = 0; i < sim.configurations->len; i++)
         check_configuration(&sim, &g_array_index(sim.configurations, HierarchyConfig, i));
     plan_estimate(&sim);
+    sample_check_usage(&sim, given.causes || given.line_use || given.what_if || given.callgrind);
     if (given.what_if)
         plan_changes(&sim);
     else if (sim.show != SHOW_SETS && !sim.estimates_cycles)
@@ -236,6 +237,9 @@ static bool simulate(Trace *trace, void *data)
         say("%s: %s", trace->name, error->message);
         return false;
     }
+    Sampling sampling = sample_trace(sim, trace, chosen_cache);
+    if (sampling != SAMPLING_DECLINED)
+        return sampling == SAMPLING_DONE;
     g_autoptr(GArray) models = g_array_new(FALSE, FALSE, sizeof(Model));
     g_array_set_clear_func(models, model_clear);
     g_autoptr(Fanout) all = fanout_new();
@@ -267,6 +271,7 @@ const Command sim_command = {
     .summary = "Simulate caches, and say which variables miss them and why",
     .operands = TRACE_OPERANDS,
     .details = TRACE_DETAILS,
-    .options = {options, table_options, cache_options, schedule_options, cpi_options},
+    .options = {options, table_options, cache_options, schedule_options, cpi_options,
+                sample_options},
     .run = run_sim,
 };

@@ -1,11 +1,14 @@
 /* Replays the chunks of a binary trace, within a range of instructions. */
-#include "reader/chunks.h"
+#include "reader/binary_source.h"
+
 #include "reader/playback.h"
 #include "reader/stored_heap.h"
 #include "reader/stored_variables.h"
 #include "trace/binary/checkpoint.h"
 #include "trace/binary/unpacker.h"
 #include "trace/binary/validate.h"
+
+#define NO_CHUNK UINT32_MAX
 
 typedef struct {
     Playback playback; /* it starts at a checkpoint, and again after a gap */
@@ -14,7 +17,9 @@ typedef struct {
     StoredHeap heap;
     bool has_just_sought;
     Unpacker *unpacker;
-    bool has_failed; /* so that the missing end is no news */
+    bool has_failed;     /* so that the missing end is no news */
+    uint32_t last_chunk; /* these two end what a jump began */
+    uint64_t pause;
 
     bool is_in_chunk;
     Chunk chunk;
@@ -79,11 +84,8 @@ static int find_chunk(BinarySource *binary, GError **error)
     }
 }
 
-static int enter_next_chunk(BinarySource *binary, GError **error)
+static int enter_chunk(BinarySource *binary, GError **error)
 {
-    int outcome = find_chunk(binary, error);
-    if (outcome <= 0)
-        return outcome;
     if ((!binary->playback.process && !restore_state(binary)) ||
         !decompress_frame(binary->chunk.frames[PART_EVENTS], binary->events))
         return fail_in_chunk(binary, error);
@@ -95,6 +97,14 @@ static int enter_next_chunk(BinarySource *binary, GError **error)
     unpacker_start(binary->unpacker, binary->playback.source.tables,
                    &binary->chunk.frames[PART_EXITS]);
     return 1;
+}
+
+static int enter_next_chunk(BinarySource *binary, GError **error)
+{
+    if (binary->chunk.number == binary->last_chunk)
+        return 0;
+    int outcome = find_chunk(binary, error);
+    return outcome <= 0 ? outcome : enter_chunk(binary, error);
 }
 
 /* Makes sure that `records` is not empty. Returns as gleipnir_read(). */
@@ -121,12 +131,12 @@ static void replay_some_records(BinarySource *binary, gleipnir_batch *batch)
     binary->records = (Bytes){at, end - at};
 }
 
-static const Event *take_event(BinarySource *binary)
+const Event *take_stored_event(Cursor *events, const Tables *tables)
 {
-    const Event *event = (const Event *)cursor_bytes(&binary->next_event, sizeof *event).data;
-    if (!event || event->size % 4 || !cursor_bytes(&binary->next_event, event->size).data)
+    const Event *event = (const Event *)cursor_bytes(events, sizeof *event).data;
+    if (!event || event->size % 4 || !cursor_bytes(events, event->size).data)
         return NULL;
-    return event_is_valid(binary->playback.source.tables, event) ? event : NULL;
+    return event_is_valid(tables, event) ? event : NULL;
 }
 
 static bool replay_one_event(BinarySource *binary, gleipnir_batch *batch)
@@ -137,7 +147,7 @@ static bool replay_one_event(BinarySource *binary, gleipnir_batch *batch)
     } block = {.event = {0, EVENT_BLOCK, sizeof(BlockEvent)}};
     const Event *event = &block.event;
     if (!((const EventStub *)binary->records.data)->is_block_event)
-        event = take_event(binary);
+        event = take_stored_event(&binary->next_event, binary->playback.source.tables);
     else if (!stored_heap_next(&binary->heap, &block.payload))
         event = NULL;
     if (!event)
@@ -163,8 +173,8 @@ static int read_batch(Source *source, gleipnir_batch *batch, GError **error)
     while (!batch->count && !batch->event) {
         if (binary->playback.has_stopped)
             return 0;
-        int outcome = get_records(binary, error);
-        if (outcome == 0)
+        int outcome = source->instructions < binary->pause ? get_records(binary, error) : 0;
+        if (outcome == 0 && binary->last_chunk == NO_CHUNK)
             outcome = reach_end(binary, error);
         if (outcome > 0) {
             if (*(const ExitId *)binary->records.data)
@@ -202,6 +212,56 @@ static bool seek(Source *source, uint64_t instructions, GError **error)
     return true;
 }
 
+bool source_is_binary_file(const Source *source)
+{
+    return source->read == read_batch;
+}
+
+Chunks *binary_source_chunks(Source *source)
+{
+    return &((BinarySource *)source)->chunks;
+}
+
+/* Leaves the chunk read, and the heap as it is at the chunk's start. */
+static int rebuild_heap(BinarySource *binary, GError **error)
+{
+    Chunk *chunk = &binary->chunk;
+    uint32_t goal = chunk->number;
+    uint32_t first = stored_heap_first_needed(&binary->heap, chunk);
+    for (uint32_t number = first;; number++) {
+        if (first != goal && !chunks_read(&binary->chunks, number, chunk, error))
+            return -1;
+        if (!stored_heap_enter(&binary->heap, chunk))
+            return fail_in_chunk(binary, error);
+        if (number == goal)
+            return 1;
+        if (!stored_heap_skim(&binary->heap))
+            return fail_in_chunk(binary, error);
+    }
+}
+
+bool binary_source_jump(Source *source, uint32_t first_chunk, uint32_t last_chunk, bool with_heap,
+                        GError **error)
+{
+    BinarySource *binary = (BinarySource *)source;
+    forget_state(binary);
+    binary->last_chunk = last_chunk;
+    if (!chunks_read(&binary->chunks, first_chunk, &binary->chunk, error))
+        return false;
+    int outcome = 1;
+    if (with_heap)
+        outcome = rebuild_heap(binary, error);
+    else if (!stored_heap_enter_empty(&binary->heap, &binary->chunk))
+        outcome = fail_in_chunk(binary, error);
+    source->instructions = binary->chunk.first_instruction;
+    return outcome > 0 && enter_chunk(binary, error) > 0;
+}
+
+void binary_source_pause_at(Source *source, uint64_t instructions)
+{
+    ((BinarySource *)source)->pause = instructions;
+}
+
 static void free_source(Source *source)
 {
     BinarySource *binary = (BinarySource *)source;
@@ -223,6 +283,8 @@ Source *binary_source_new(Input *input, unsigned flags, GError **error)
     source->read = read_batch;
     source->seek = seek;
     source->free = free_source;
+    binary->last_chunk = NO_CHUNK;
+    binary->pause = UINT64_MAX;
     binary->unpacker = unpacker_new();
     binary->events = g_byte_array_new();
     stored_heap_init(&binary->heap, source->tables);

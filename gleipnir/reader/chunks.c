@@ -199,3 +199,18 @@ int chunks_next(Chunks *chunks, Chunk *chunk, GError **error)
     chunks->may_skip |= outcome < 0;
     return outcome;
 }
+
+bool chunks_read(Chunks *chunks, uint32_t number, Chunk *chunk, GError **error)
+{
+    read_index(chunks);
+    Cursor cursor = cursor_at(index_bytes(chunks), (uint64_t)number * INDEX_ENTRY_BYTES);
+    uint64_t offset = cursor_unsigned(&cursor, 8);
+    Section section;
+    if (!sections_read_at(&chunks->sections, offset, SECTION_CHUNK, &section) ||
+        !parse_chunk(&section, chunk) || chunk->number != number) {
+        set_trace_error(error, chunks->sections.input, offset, "the index leads to no sound chunk");
+        return false;
+    }
+    chunks->expected_number = number + 1;
+    return true;
+}

@@ -44,4 +44,7 @@ void chunks_seek(Chunks *chunks, uint64_t instruction);
 /* After chunks_seek(): goes back to an earlier chunk. Fails if there is no index. */
 bool chunks_go_back(Chunks *chunks, uint32_t number);
 
+/* Reads any chunk of a whole file that can seek. chunks_next() goes on from there. */
+bool chunks_read(Chunks *chunks, uint32_t number, Chunk *chunk, GError **error);
+
 #endif

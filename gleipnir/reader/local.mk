@@ -1,8 +1,11 @@
 reader_sources = \
 	gleipnir/reader/binary_source.c \
+	gleipnir/reader/binary_source.h \
 	gleipnir/reader/chunks.c \
 	gleipnir/reader/chunks.h \
 	gleipnir/reader/input.h \
+	gleipnir/reader/intervals.c \
+	gleipnir/reader/intervals.h \
 	gleipnir/reader/playback.c \
 	gleipnir/reader/playback.h \
 	gleipnir/reader/reader.c \

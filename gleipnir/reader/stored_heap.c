@@ -42,17 +42,40 @@ bool stored_heap_skim(StoredHeap *stored)
     return !stored->events.failed;
 }
 
+uint32_t stored_heap_first_needed(StoredHeap *stored, const Chunk *chunk)
+{
+    uint32_t next = stored->is_complete && stored_heap_skim(stored) ? stored->next_chunk : 0;
+    uint32_t distance = stored_heap_distance(stored, chunk);
+    uint32_t listed = chunk->number - MIN(distance, chunk->number);
+    if (next <= listed || next > chunk->number)
+        return listed;
+    return stored->next_chunk = next;
+}
+
+static void empty_heap(StoredHeap *stored)
+{
+    /* The new one must have another address, by which the source sees the change. */
+    Heap *fresh = heap_new();
+    heap_free(stored->heap);
+    stored->heap = fresh;
+}
+
+bool stored_heap_enter_empty(StoredHeap *stored, const Chunk *chunk)
+{
+    empty_heap(stored);
+    stored->is_complete = false;
+    stored->next_chunk = chunk->number + 1;
+    return open_frame(stored, chunk->frames[PART_HEAP]);
+}
+
 bool stored_heap_enter(StoredHeap *stored, const Chunk *chunk)
 {
     bool follows_on =
         chunk->number == stored->next_chunk && !stored->events.rest.size && !stored->events.failed;
     if (!follows_on || !stored->is_complete) {
         stored->is_complete = stored_heap_distance(stored, chunk) == 0;
-        if (!follows_on || stored->is_complete) {
-            Heap *fresh = heap_new();
-            heap_free(stored->heap);
-            stored->heap = fresh;
-        }
+        if (!follows_on || stored->is_complete)
+            empty_heap(stored);
         if (!stored_heap_skim(stored))
             return false;
     }

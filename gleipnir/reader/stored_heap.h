@@ -32,4 +32,10 @@ bool stored_heap_next(StoredHeap *stored, BlockEvent *event);
 /* Applies the rest of them. */
 bool stored_heap_skim(StoredHeap *stored);
 
+/* The chunk from which to enter and skim each one, so as to have the whole heap at this one. */
+uint32_t stored_heap_first_needed(StoredHeap *stored, const Chunk *chunk);
+
+/* As stored_heap_enter(), but without any block that is older than the chunk. */
+bool stored_heap_enter_empty(StoredHeap *stored, const Chunk *chunk);
+
 #endif

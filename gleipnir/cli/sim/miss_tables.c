@@ -172,28 +172,28 @@ static int compare_rows(const void *left, const void *right, void *data)
     if (lead == 0 && listing->view->sort == SORT_STALLS)
         lead = (double)a->of_cache[listing->view->cache].all.misses -
                (double)b->of_cache[listing->view->cache].all.misses;
-    int order = (lead < 0) - (lead > 0);
-    for (unsigned n = 0; !order && n < listing->grouping->by.count; n++) {
-        const char *name = grouping_get(listing->grouping, n, a->owner)->name;
-        order = strverscmp(name, grouping_get(listing->grouping, n, b->owner)->name);
+    return lead != 0 ? (lead < 0) - (lead > 0)
+                     : grouping_compare_names(listing->grouping, a->owner, b->owner);
+}
+
+void set_row_names(const View *view, json_t *row, Grouping *grouping, uint32_t owner,
+                   const char *instead)
+{
+    const char *first = instead ? instead : grouping_get(grouping, 0, owner)->name;
+    for (unsigned n = 0; n < view->by.count; n++) {
+        const char *name = instead ? "" : grouping_get(grouping, n, owner)->name;
+        /* Outside any struct, the field is the variable again. */
+        if (view->is_for_people && strcmp(name, first) == 0)
+            name = "";
+        set_name(view, row, n || view->is_for_people ? trait_names[view->by.traits[n]] : "name",
+                 n ? name : first);
     }
-    return order;
 }
 
 static void set_names(const Listing *listing, json_t *row, const SumRow *sums, bool is_rest)
 {
-    const View *view = listing->view;
-    const char *first = grouping_get(listing->grouping, 0, sums->owner)->name;
-    g_autofree char *rest = g_strdup_printf("(%u others)", listing->others);
-    for (unsigned n = 0; n < view->by.count; n++) {
-        const char *name = grouping_get(listing->grouping, n, sums->owner)->name;
-        /* Outside any struct, the field is the variable again. */
-        bool repeats = n && view->is_for_people && strcmp(name, first) == 0;
-        if (is_rest || repeats)
-            name = n ? "" : rest;
-        set_name(view, row, n || view->is_for_people ? trait_names[view->by.traits[n]] : "name",
-                 name);
-    }
+    g_autofree char *rest = is_rest ? g_strdup_printf("(%u others)", listing->others) : NULL;
+    set_row_names(listing->view, row, listing->grouping, sums->owner, rest);
 }
 
 static void set_worst_line(const View *view, json_t *row, const SumRow *sums)

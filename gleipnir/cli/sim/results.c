@@ -12,7 +12,7 @@ enum {
 const char *const show_names[] = {"misses", "evictions", "conflicts", "sharing",
                                   "sets",   "cycles",    NULL};
 
-static char *spell_configuration(const HierarchyConfig *config)
+char *spell_configuration(const HierarchyConfig *config)
 {
     GString *text = g_string_new(NULL);
     for (unsigned i = 0; i < config->count; i++) {
@@ -38,7 +38,7 @@ static json_t *chosen_table(const Sim *sim, const View *view)
     }
 }
 
-static void print_section(json_t *rows)
+void print_section(json_t *rows)
 {
     if (json_array_size(rows))
         putchar('\n');
@@ -83,21 +83,27 @@ static void print_for_people(const Sim *sim, const View *view, const Trace *trac
     }
 }
 
+void print_csv(const Sim *sim, const View *view, const Trace *trace, json_t *rows)
+{
+    g_autofree char *configuration = spell_configuration(&view->simulation->config);
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        if (sim->has_several_traces)
+            set_text(json_array_get(rows, i), "trace", trace->name);
+        if (sim->configurations->len > 1)
+            set_text(json_array_get(rows, i), "configuration", configuration);
+    }
+    table_print_rows(TABLE_CSV, rows, !sim->printed);
+}
+
 static void print_for_programs(const Sim *sim, const View *view, const Trace *trace,
                                const Schedule *schedule)
 {
     json_auto_t *rows = chosen_table(sim, view);
-    g_autofree char *configuration = spell_configuration(&view->simulation->config);
     if (sim->format == TABLE_CSV) {
-        for (size_t i = 0; i < json_array_size(rows); i++) {
-            if (sim->has_several_traces)
-                set_text(json_array_get(rows, i), "trace", trace->name);
-            if (sim->configurations->len > 1)
-                set_text(json_array_get(rows, i), "configuration", configuration);
-        }
-        table_print_rows(TABLE_CSV, rows, !sim->printed);
+        print_csv(sim, view, trace, rows);
         return;
     }
+    g_autofree char *configuration = spell_configuration(&view->simulation->config);
     json_auto_t *result = json_object();
     set_text(result, "trace", trace->name);
     set_text(result, "configuration", configuration);

@@ -37,4 +37,11 @@ typedef struct {
 /* For one trace and one configuration. */
 void print_result(const Sim *sim, const View *view, const Trace *trace, const Schedule *schedule);
 
+/* Parts of that. The first takes over the rows. */
+void print_section(json_t *rows);
+void print_csv(const Sim *sim, const View *view, const Trace *trace, json_t *rows);
+
+/* The caller frees it. */
+char *spell_configuration(const HierarchyConfig *config);
+
 #endif

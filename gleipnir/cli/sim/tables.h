@@ -44,6 +44,10 @@ char *spell_estimate(const View *view);
 /* For people, a long name is cut in the middle. */
 void set_name(const View *view, json_t *row, const char *key, const char *name);
 
+/* A column for each trait of the owner; or else, unless it is NULL, just `instead`. */
+void set_row_names(const View *view, json_t *row, Grouping *grouping, uint32_t owner,
+                   const char *instead);
+
 /* Null if it is not known. For people, the file has no folder. */
 void set_source(const View *view, json_t *row, const char *key, SourceLine source);
 

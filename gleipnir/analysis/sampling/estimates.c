@@ -1,0 +1,277 @@
+#include "analysis/sampling/estimates.h"
+
+#include <math.h>
+
+#include "analysis/keys.h"
+
+enum {
+    INSTRUCTIONS_PER_LINE = 16,
+    FEWEST_MISSES_FOR_COST = 100
+};
+
+/* Beyond this load, some sets are likely to overflow. */
+static const double safe_load = 0.75;
+
+/* A value is a guess if more than this part of it is in doubt. */
+static const double most_doubt = 0.2;
+
+typedef enum {
+    LOW,
+    LIKELY,
+    HIGH
+} Side;
+
+static void count_unseen(Estimates *estimates)
+{
+    const Segments *segments = estimates->expansion->sampler->segments;
+    for (unsigned is_fetch = 0; is_fetch < 2; is_fetch++)
+        estimates->unseen_squares[is_fetch] = g_new0(double, segments->tables->functions.count);
+    for (uint32_t id = 0; id < segments->count; id++) {
+        const Segment *segment = &segments->rows[id];
+        if (estimates->expansion->runs[id] > 0)
+            continue;
+        for (unsigned kind = 0; kind < KIND_COUNT; kind++)
+            estimates->unseen[kind] += segment->runs * segment->accesses[kind];
+        estimates->unseen_squares[false][segment->function] +=
+            pow(segment->runs * segment->roaming, 2);
+        estimates->unseen_squares[true][segment->function] +=
+            pow(segment->runs * segment->accesses[REFERENCE_FETCH] / INSTRUCTIONS_PER_LINE, 2);
+    }
+}
+
+static double counted_misses(const Sampler *sampler, unsigned cache)
+{
+    double misses = 0;
+    for (uint32_t i = 0; i < sampler->phases->intervals->count; i++)
+        for (Outcome outcome = 0; sampler->samples[i] && outcome < DOUBTED_HIT; outcome++)
+            FOR_EACH_OBSERVATION(seen, sampler->samples[i]->measures[measure_of(cache, outcome)])
+                misses += seen->value;
+    return misses;
+}
+
+/* What one more miss in a cache costs: its added latency, overlapped as the samples' misses were.
+ */
+static void find_miss_cycles(Estimates *estimates)
+{
+    const Sampler *sampler = estimates->expansion->sampler;
+    const HierarchyConfig *config = estimates->config;
+    double last_misses[MAX_CACHES] = {0}; /* that missed none below */
+    int above[MAX_CACHES];
+    for (unsigned i = 0; i < config->count; i++) {
+        double misses = counted_misses(sampler, i);
+        MissMask mask = caches_above(config, i, config->caches[i].holds == HOLDS_CODE);
+        above[i] = mask ? (int)g_bit_storage(mask) - 1 : -1;
+        last_misses[i] = misses;
+        if (mask)
+            last_misses[above[i]] -= misses;
+    }
+    double exposure[MAX_CACHES];
+    for (unsigned i = 0; i < config->count; i++) {
+        double penalty = cpi_penalty(sampler->cpi, i);
+        exposure[i] = above[i] < 0 ? 1 : exposure[above[i]];
+        if (last_misses[i] >= FEWEST_MISSES_FOR_COST && penalty > 0)
+            exposure[i] = MIN(sampler->miss_stalls[i] / last_misses[i] / penalty, 1);
+        double added = penalty - (above[i] < 0 ? 0 : cpi_penalty(sampler->cpi, above[i]));
+        estimates->miss_cycles[i] = exposure[i] * MAX(added, 0);
+    }
+}
+
+Estimates *estimates_new(const Sampler *sampler)
+{
+    Estimates *estimates = g_new0(Estimates, 1);
+    estimates->expansion = expansion_new(sampler);
+    estimates->config = &sampler->simulation->config;
+    double share = (double)sampler->simulated / (double)sampler->phases->intervals->instructions;
+    for (unsigned i = 0; i < estimates->config->count; i++) {
+        const CacheConfig *cache = &estimates->config->caches[i];
+        estimates->footprints[i] = warmth_footprint(sampler->warmth, i, MIN(share, 1));
+        estimates->holds_all[i] =
+            cache->replacement == REPLACE_LRU && cache->sub_block == cache->line &&
+            cache->prefetch == PREFETCH_NONE && cache->inclusion != INCLUSION_EXCLUSIVE &&
+            !cache->skips_write_allocation &&
+            estimates->footprints[i].most * cache->line <= safe_load * (double)cache->size;
+    }
+    count_unseen(estimates);
+    if (sampler->cpi)
+        find_miss_cycles(estimates);
+    return estimates;
+}
+
+void estimates_free(Estimates *estimates)
+{
+    expansion_free(estimates->expansion);
+    g_free(estimates->unseen_squares[false]);
+    g_free(estimates->unseen_squares[true]);
+    g_free(estimates);
+}
+
+/* What one of a cache's misses adds to the quantity. */
+static double worth(const Estimates *estimates, unsigned quantity, unsigned cache)
+{
+    return quantity >= QUANTITY_CYCLES ? estimates->miss_cycles[cache] : quantity == cache;
+}
+
+static bool counts_as_miss(Outcome outcome, Side side, bool holds_all)
+{
+    if (holds_all && outcome != SURE_MISS && outcome != DOUBTED_MISS)
+        return false;
+    if (outcome == DOUBTED_HIT)
+        return side == HIGH;
+    return side != LOW || outcome == SURE_MISS || outcome == SURE_NEW_MISS;
+}
+
+static Formula formula_of(const Estimates *estimates, unsigned quantity, Side side)
+{
+    bool is_time = quantity >= QUANTITY_CYCLES;
+    Formula formula = {
+        {[MEASURE_STALLS] = is_time, [MEASURE_OTHER_CYCLES] = quantity == QUANTITY_CYCLES}};
+    for (unsigned cache = 0; cache < estimates->config->count; cache++) {
+        for (Outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++) {
+            /* The stalls already hold the misses as they were simulated. */
+            int change = counts_as_miss(outcome, side, estimates->holds_all[cache]) -
+                         (is_time && outcome != DOUBTED_HIT);
+            formula.of[measure_of(cache, outcome)] = change * worth(estimates, quantity, cache);
+        }
+    }
+    return formula;
+}
+
+Formula estimates_formula(const Estimates *estimates, unsigned quantity)
+{
+    return formula_of(estimates, quantity, LIKELY);
+}
+
+/* What one reference adds if it misses everywhere, to data and to code. */
+typedef struct {
+    double of[2];
+} WorstCase;
+
+static WorstCase worst_case(const Estimates *estimates, unsigned quantity)
+{
+    WorstCase worst = {0};
+    for (unsigned cache = 0; cache < estimates->config->count; cache++)
+        for (unsigned is_fetch = 0; is_fetch < 2; is_fetch++)
+            if (cache_holds(&estimates->config->caches[cache], is_fetch))
+                worst.of[is_fetch] += worth(estimates, quantity, cache);
+    return worst;
+}
+
+/* Any one segment might miss at every access, but hardly all of them: so squares are added up. */
+static double unseen_square(const Estimates *estimates, WorstCase worst, uint32_t function)
+{
+    return worst.of[false] * worst.of[false] * estimates->unseen_squares[false][function] +
+           worst.of[true] * worst.of[true] * estimates->unseen_squares[true][function];
+}
+
+double estimates_unseen(const Estimates *estimates, unsigned quantity)
+{
+    WorstCase worst = worst_case(estimates, quantity);
+    double squares = 0;
+    for (uint32_t i = 0; i < estimates->expansion->owners->tables->functions.count; i++)
+        squares += unseen_square(estimates, worst, i);
+    return sqrt(squares);
+}
+
+static Footprint compulsory(const Estimates *estimates, unsigned quantity)
+{
+    Footprint sum = {0};
+    for (unsigned cache = 0; cache < estimates->config->count; cache++) {
+        double factor = estimates->holds_all[cache] * worth(estimates, quantity, cache);
+        sum.least += factor * estimates->footprints[cache].least;
+        sum.likely += factor * estimates->footprints[cache].likely;
+        sum.most += factor * estimates->footprints[cache].most;
+    }
+    return sum;
+}
+
+Figure estimates_rest(const Estimates *estimates, unsigned quantity, double of_owners)
+{
+    /* Unseen code is taken to be like the rest, instruction for instruction. */
+    double all = (double)estimates->expansion->sampler->phases->intervals->instructions;
+    double unseen = estimates->unseen[REFERENCE_FETCH];
+    double alike = of_owners * unseen / MAX(all - unseen, 1);
+    Footprint first = compulsory(estimates, quantity);
+    return (Figure){first.likely + alike, first.least,
+                    first.most + alike + estimates_unseen(estimates, quantity), true};
+}
+
+/* Counts are skewed, so a wide interval reaches further up than down. */
+static double bound(Scaled scaled, int sign)
+{
+    double value = MAX(scaled.value, 0);
+    double skew = scaled.margin * MIN(scaled.margin / MAX(value, 1), 1) / 2;
+    return MAX(value + skew + sign * hypot(scaled.margin, skew), 0);
+}
+
+/* Also stores how much of each row is in doubt. */
+static Figure *scale_rows(const Estimates *estimates, unsigned quantity, RowMap rows,
+                          double *doubts)
+{
+    Scaled *sides[HIGH + 1];
+    for (Side side = LOW; side <= HIGH; side++) {
+        Formula formula = formula_of(estimates, quantity, side);
+        sides[side] = expansion_scale(estimates->expansion, &formula, rows, NULL);
+    }
+    Figure *figures = g_new(Figure, rows.count);
+    for (uint32_t i = 0; i < rows.count; i++) {
+        figures[i] = (Figure){MAX(sides[LIKELY][i].value, 0),
+                              MIN(bound(sides[LOW][i], -1), bound(sides[LIKELY][i], -1)),
+                              MAX(bound(sides[HIGH][i], 1), bound(sides[LIKELY][i], 1)), false};
+        doubts[i] = sides[HIGH][i].value - sides[LOW][i].value;
+    }
+    for (Side side = LOW; side <= HIGH; side++)
+        g_free(sides[side]);
+    return figures;
+}
+
+/* An event that no sample caught can still have happened: the rule of three. */
+static double uncaught(const Estimates *estimates, unsigned quantity)
+{
+    const Sampler *sampler = estimates->expansion->sampler;
+    double times = (double)sampler->phases->intervals->instructions / (double)sampler->simulated;
+    return quantity < QUANTITY_CYCLES ? 3 * MAX(times - 1, 0) : 0;
+}
+
+Figure estimates_total(const Estimates *estimates, unsigned quantity)
+{
+    double doubt;
+    g_autofree Figure *seen = scale_rows(estimates, quantity, (RowMap){NULL, 1}, &doubt);
+    Figure rest = estimates_rest(estimates, quantity, seen->value);
+    Footprint first = compulsory(estimates, quantity);
+    double value = seen->value + rest.value;
+    return (Figure){value, seen->low + rest.low,
+                    seen->high + rest.high + uncaught(estimates, quantity),
+                    doubt + first.most - first.least > most_doubt * value};
+}
+
+/* For each row, the square of what unseen parts of its functions might add. */
+static double *unseen_by_row(const Estimates *estimates, unsigned quantity, RowMap rows)
+{
+    const Owners *owners = estimates->expansion->owners;
+    double *squares = g_new0(double, rows.count);
+    WorstCase worst = worst_case(estimates, quantity);
+    g_autoptr(GHashTable) pairs = keys_new();
+    for (uint32_t owner = 0; owner < owners->count; owner++) {
+        uint32_t function = owner_instruction(owners, &owners->rows[owner])->function;
+        double square = unseen_square(estimates, worst, function);
+        uint32_t known = g_hash_table_size(pairs);
+        if (square > 0 && keys_number(pairs, KEY(row_of(rows, owner), function)) == known)
+            squares[row_of(rows, owner)] += square;
+    }
+    return squares;
+}
+
+Figure *estimates_rows(const Estimates *estimates, unsigned quantity, RowMap rows, bool of_code)
+{
+    g_autofree double *doubts = g_new(double, rows.count);
+    Figure *figures = scale_rows(estimates, quantity, rows, doubts);
+    g_autofree double *squares = of_code ? unseen_by_row(estimates, quantity, rows) : NULL;
+    double anywhere = estimates_unseen(estimates, quantity);
+    double first = compulsory(estimates, quantity).most;
+    for (uint32_t i = 0; i < rows.count; i++) {
+        figures[i].high +=
+            first + uncaught(estimates, quantity) + (squares ? sqrt(squares[i]) : anywhere);
+        figures[i].is_cold = doubts[i] + first > most_doubt * figures[i].value;
+    }
+    return figures;
+}

@@ -1,0 +1,236 @@
+#include "analysis/sampling/warmth.h"
+
+#include "cache/tables.h"
+
+enum {
+    RECENT_LINES = 2048,
+    REGION_LINES = 64,
+    MANY_SAMPLES = 3
+};
+
+typedef struct {
+    uint32_t last_sample : 30;
+    uint32_t samples : 2; /* up to MANY_SAMPLES */
+} Sighting;
+
+/* Of lines, or of regions of them. */
+typedef struct {
+    SparseArray sightings;
+    uint64_t seen_in[MANY_SAMPLES + 1]; /* how many were, by their number of samples */
+} Census;
+
+typedef struct {
+    uint32_t sample;
+    uint32_t lines;
+} SetFill;
+
+typedef struct {
+    const CacheConfig *config;
+    uint64_t sets;
+    SetFill *fills;
+    Census lines;
+    Census regions;
+} Watch;
+
+typedef struct {
+    uint64_t accesses;
+    uint32_t outcomes; /* where they start, plus 1; or 0 */
+} OwnerCounts;
+
+typedef struct {
+    MissMask doubted;
+    MissMask new;
+} Touch;
+
+struct Warmth {
+    Stage stage;
+    Stage *next;
+    HierarchyConfig config;
+    uint32_t sample;
+    Watch watches[MAX_CACHES];
+    GArray *owners;
+    GArray *outcomes;
+    /* Of data and of code: some pieces of lines that this sample has touched, plus 1. */
+    unsigned piece_shift;
+    uint64_t recent[2][RECENT_LINES];
+};
+
+/* Returns how many samples have now seen it, or 0 if this one already had. */
+static unsigned sight(Census *census, uint64_t key, uint32_t sample)
+{
+    Sighting *sighting = sparse_at(&census->sightings, key);
+    if (sighting->last_sample == sample)
+        return 0;
+    sighting->last_sample = sample;
+    if (sighting->samples < MANY_SAMPLES) {
+        census->seen_in[sighting->samples]--;
+        census->seen_in[++sighting->samples]++;
+    }
+    return sighting->samples;
+}
+
+/* An outcome that is in doubt puts those below it in doubt too. */
+static void touch_levels(Warmth *warmth, uint64_t address, bool is_fetch, bool is_tlb, Touch *touch)
+{
+    bool is_doubted = false;
+    for (unsigned i = 0; i < warmth->config.count; i++) {
+        Watch *watch = &warmth->watches[i];
+        if (watch->config->is_tlb != is_tlb || !cache_holds(watch->config, is_fetch))
+            continue;
+        uint64_t line = address / watch->config->line;
+        unsigned samples = sight(&watch->lines, line, warmth->sample);
+        if (!samples)
+            return;
+        sight(&watch->regions, line / REGION_LINES, warmth->sample);
+        SetFill *fill = &watch->fills[line % watch->sets];
+        *fill = (SetFill){warmth->sample, fill->sample == warmth->sample ? fill->lines + 1 : 1};
+        is_doubted |= fill->lines <= watch->config->ways;
+        touch->doubted |= is_doubted << i;
+        touch->new |= (samples == 1) << i;
+    }
+}
+
+static inline void touch_piece(Warmth *warmth, uint64_t piece, bool is_fetch, Touch *touch)
+{
+    uint64_t *recent = &warmth->recent[is_fetch][piece % RECENT_LINES];
+    if (G_LIKELY(*recent == piece + 1))
+        return;
+    *recent = piece + 1;
+    touch_levels(warmth, piece << warmth->piece_shift, is_fetch, false, touch);
+    touch_levels(warmth, piece << warmth->piece_shift, is_fetch, true, touch);
+}
+
+static void count_outcomes(Warmth *warmth, OwnerCounts *owner, MissMask misses, Touch touch)
+{
+    if (!owner->outcomes) {
+        owner->outcomes = warmth->outcomes->len + 1;
+        g_array_set_size(warmth->outcomes,
+                         warmth->outcomes->len + warmth->config.count * OUTCOME_COUNT);
+    }
+    uint32_t *outcomes = &g_array_index(warmth->outcomes, uint32_t, owner->outcomes - 1);
+    for (unsigned left = misses | touch.doubted; left; left &= left - 1) {
+        unsigned cache = __builtin_ctz(left);
+        Outcome miss = (touch.new >> cache & 1 ? SURE_NEW_MISS : SURE_MISS) +
+                       (touch.doubted >> cache & 1 ? DOUBTED_MISS - SURE_MISS : 0);
+        outcomes[cache * OUTCOME_COUNT + (misses >> cache & 1 ? miss : DOUBTED_HIT)]++;
+    }
+}
+
+static void take(Stage *stage, const Run *run)
+{
+    Warmth *warmth = (Warmth *)stage;
+    if (warmth->owners->len < run->owner_count)
+        g_array_set_size(warmth->owners, run->owner_count);
+    OwnerCounts *owners = (OwnerCounts *)warmth->owners->data;
+    for (size_t i = 0; i < run->count; i++) {
+        const Reference *reference = &run->references[i];
+        bool is_fetch = reference->kind == REFERENCE_FETCH;
+        uint64_t first = reference->address >> warmth->piece_shift;
+        uint64_t last = (reference->address + reference->size - 1) >> warmth->piece_shift;
+        Touch touch = {0};
+        touch_piece(warmth, first, is_fetch, &touch);
+        for (uint64_t piece = first + 1; G_UNLIKELY(piece <= last) && piece; piece++)
+            touch_piece(warmth, piece, is_fetch, &touch);
+        owners[reference->owner].accesses += reference->count;
+        if (run->misses[i] | touch.doubted)
+            count_outcomes(warmth, &owners[reference->owner], run->misses[i], touch);
+    }
+    if (warmth->next)
+        warmth->next->take(warmth->next, run);
+}
+
+static void meet(Stage *stage, const Owners *owners)
+{
+    stage_meet(((Warmth *)stage)->next, owners);
+}
+
+Warmth *warmth_new(const HierarchyConfig *config, Stage *next)
+{
+    Warmth *warmth = g_new0(Warmth, 1);
+    warmth->stage = (Stage){.meet = next && next->meet ? meet : NULL, .take = take};
+    warmth->next = next;
+    warmth->config = *config;
+    warmth->owners = g_array_new(FALSE, TRUE, sizeof(OwnerCounts));
+    warmth->outcomes = g_array_new(FALSE, TRUE, sizeof(uint32_t));
+    uint32_t line_bits = 0;
+    for (unsigned i = 0; i < config->count; i++) {
+        Watch *watch = &warmth->watches[i];
+        watch->config = &warmth->config.caches[i];
+        watch->sets = cache_sets(watch->config);
+        watch->fills = lazy_new(watch->sets, sizeof(SetFill));
+        sparse_init(&watch->lines.sightings, sizeof(Sighting));
+        sparse_init(&watch->regions.sightings, sizeof(Sighting));
+        line_bits |= watch->config->line;
+    }
+    warmth->piece_shift = __builtin_ctz(line_bits);
+    return warmth;
+}
+
+void warmth_free(Warmth *warmth)
+{
+    for (Watch *watch = warmth->watches; watch < warmth->watches + warmth->config.count; watch++) {
+        lazy_free(watch->fills);
+        sparse_deinit(&watch->lines.sightings);
+        sparse_deinit(&watch->regions.sightings);
+    }
+    g_array_unref(warmth->owners);
+    g_array_unref(warmth->outcomes);
+    g_free(warmth);
+}
+
+Stage *warmth_stage(Warmth *warmth)
+{
+    return &warmth->stage;
+}
+
+void warmth_begin_sample(Warmth *warmth)
+{
+    warmth->sample++;
+    memset(warmth->recent, 0, sizeof warmth->recent);
+}
+
+static OwnerCounts counts_of(const Warmth *warmth, uint32_t owner)
+{
+    return owner < warmth->owners->len ? g_array_index(warmth->owners, OwnerCounts, owner)
+                                       : (OwnerCounts){0};
+}
+
+uint64_t warmth_accesses(const Warmth *warmth, uint32_t owner)
+{
+    return counts_of(warmth, owner).accesses;
+}
+
+const uint32_t *warmth_outcomes(const Warmth *warmth, uint32_t owner)
+{
+    uint32_t start = counts_of(warmth, owner).outcomes;
+    return start ? &g_array_index(warmth->outcomes, uint32_t, start - 1) : NULL;
+}
+
+void warmth_clear(Warmth *warmth)
+{
+    g_array_set_size(warmth->owners, 0);
+    g_array_set_size(warmth->outcomes, 0);
+}
+
+static double seen_by(const Census *census)
+{
+    return (double)(census->seen_in[1] + census->seen_in[2] + census->seen_in[MANY_SAMPLES]);
+}
+
+/* At worst, each thing that one sample saw stands for as many as there are unsampled stretches. */
+static double most_by(const Census *census, double share)
+{
+    return seen_by(census) + (double)(census->seen_in[1] + 1) * (1 - share) / share;
+}
+
+Footprint warmth_footprint(const Warmth *warmth, unsigned cache, double share)
+{
+    const Watch *watch = &warmth->watches[cache];
+    double once = (double)watch->lines.seen_in[1];
+    double seen = seen_by(&watch->lines);
+    double most =
+        MIN(most_by(&watch->lines, share), REGION_LINES * most_by(&watch->regions, share));
+    /* Chao's estimate of a population from its captures. */
+    double likely = seen + once * (once - 1) / (2 * (double)(watch->lines.seen_in[2] + 1));
+    return (Footprint){seen, MIN(likely, most), most};
+}
