@@ -1,5 +1,6 @@
 /* Each core is followed in one pass, with no clock: an instruction starts when it is in the window
- * and its inputs are ready, and leaves in order. Whatever delays the leaving gets those cycles. */
+ * and its inputs are ready, and leaves in order. So is a twin whose caches never miss, and the
+ * misses are charged with the twin's lead. */
 #include "analysis/cpi.h"
 
 #include "analysis/cpi/core.h"
@@ -14,11 +15,6 @@ enum {
 /* Before a core's first fetch. */
 static const FetchPlan no_plan;
 static const Task no_task = {.kind = TASK_END};
-
-static inline Ticks later(Ticks one, Ticks other)
-{
-    return one > other ? one : other;
-}
 
 /* The fetch at `next` tells where the branch went. If a conditional one cannot have gone there, a
  * signal, another thread or a gap in the trace has come between. */
@@ -39,121 +35,114 @@ G_ALWAYS_INLINE static inline bool is_predicted(TimedCore *core, const FetchPlan
     return plan->target || predict_target(predictor, plan->address, next);
 }
 
-G_GNUC_NO_INLINE static void recover(const Cpi *cpi, TimedCore *core, uint8_t decider)
+static inline Times with_real(Times times, double real)
 {
-    Ticks decided = later(core->dispatched, core->ready[decider]);
-    core->dispatched = decided + (Ticks)cpi->parameters.mispredict * TICKS_PER_CYCLE;
+    times[REAL] = real;
+    return times;
+}
+
+G_ALWAYS_INLINE static inline Times after_miss(Cpi *cpi, TimedCore *core, Clocks *clocks,
+                                               const Reference *reference, MissMask misses,
+                                               Times start)
+{
+    if (G_LIKELY(!misses))
+        return start;
+    core->clocks = *clocks;
+    start = with_real(start, time_miss(cpi, core, reference, misses, start[REAL]));
+    *clocks = core->clocks;
+    return start;
+}
+
+static inline void recover(const Cpi *cpi, TimedCore *core, Clocks *clocks, uint8_t decider)
+{
+    clocks->dispatched =
+        later(clocks->dispatched, core->ready[decider]) + both(cpi->parameters.mispredict);
+    Times retired = later(clocks->dispatched, clocks->retired);
     core->mispredictions++;
-    core->branch_stalls += later(core->dispatched, core->retired) - core->retired;
-    core->retired = later(core->dispatched, core->retired);
-}
-
-/* The part of a core that the loop keeps in registers. */
-typedef struct {
-    Ticks dispatched;
-    Ticks retired;
-} Clocks;
-
-static inline void put_clocks(TimedCore *core, Clocks clocks)
-{
-    core->dispatched = clocks.dispatched;
-    core->retired = clocks.retired;
-}
-
-static inline Clocks get_clocks(const TimedCore *core)
-{
-    return (Clocks){core->dispatched, core->retired};
+    core->branch_stalls += (retired - clocks->retired)[IDEAL];
+    clocks->retired = retired;
 }
 
 G_ALWAYS_INLINE static inline const Task *dispatch(Cpi *cpi, TimedCore *core, Clocks *clocks,
                                                    const Reference *fetch, MissMask misses)
 {
     const FetchPlan *plan = core->plan;
-    if (plan->branch && G_UNLIKELY(!is_predicted(core, plan, fetch->address))) {
-        put_clocks(core, *clocks);
-        recover(cpi, core, plan->decider);
-        *clocks = get_clocks(core);
-    }
-    if (G_UNLIKELY(misses)) {
-        put_clocks(core, *clocks);
-        time_fetch_miss(cpi, core, fetch, misses);
-        *clocks = get_clocks(core);
-    }
+    if (plan->branch && G_UNLIKELY(!is_predicted(core, plan, fetch->address)))
+        recover(cpi, core, clocks, plan->decider);
+    Times start = after_miss(cpi, core, clocks, fetch, misses, clocks->dispatched);
     plan = core->plan = cpi->owner_plans->pdata[fetch->owner];
-    Ticks *cells = &core->window[core->instructions / WINDOW_GRAIN % WINDOW_CELLS];
-    for (unsigned i = 0; i < CELLS_AT_ONCE; i++)
-        cells[i] = clocks->retired;
-    uint64_t oldest = core->instructions - cpi->parameters.window;
+    uint64_t before = core->instructions;
     core->instructions += fetch->count;
-    clocks->dispatched =
-        later(clocks->dispatched, core->window[oldest / WINDOW_GRAIN % WINDOW_CELLS]) + plan->issue;
-    clocks->retired += plan->issue;
+    for (unsigned i = 0; i < CELLS_AT_ONCE; i++)
+        core->window[before / WINDOW_GRAIN % WINDOW_CELLS + i] = clocks->retired;
+    uint64_t oldest = before - cpi->parameters.window;
+    start = later(start, core->window[oldest / WINDOW_GRAIN % WINDOW_CELLS]);
+    clocks->dispatched = start + plan->issue;
+    clocks->retired = later(clocks->retired, start) + plan->issue;
     return plan->tasks;
 }
 
-G_ALWAYS_INLINE static inline Ticks start_of(const TimedCore *core, const Task *task, Ticks least)
+static inline Times *ready(TimedCore *core, size_t offset)
 {
-    return later(later(least, core->ready[task->inputs[0]]), core->ready[task->inputs[1]]);
+    return (Times *)((char *)core->ready + offset);
+}
+
+G_ALWAYS_INLINE static inline Times start_of(TimedCore *core, const Task *task, Times least)
+{
+    return later(later(least, *ready(core, task->inputs[1])), *ready(core, task->inputs[0]));
 }
 
 /* Returns when it is done. */
-G_ALWAYS_INLINE static inline Ticks complete(TimedCore *core, Clocks *clocks, const Task *task,
-                                             Ticks start)
+G_ALWAYS_INLINE static inline Times complete(TimedCore *core, Clocks *clocks, const Task *task,
+                                             Times start)
 {
-    Ticks done = later(start, core->ready[task->inputs[2]]) + task->latency;
-    uint8_t second = task->outputs[1];
-    core->ready[task->outputs[0]] = done;
-    core->ready[second] = done;
+    Times done = later(start, *ready(core, task->inputs[2])) + task->latency;
+    *ready(core, task->outputs[0]) = done;
+    *ready(core, task->outputs[1]) = done;
     clocks->retired = later(clocks->retired, done);
     return done;
 }
 
-G_ALWAYS_INLINE static inline Ticks after_miss(Cpi *cpi, TimedCore *core, Clocks *clocks,
-                                               const Reference *data, MissMask misses, Ticks start)
+/* The cache model takes a line that is still on its way for a hit. */
+static inline Times after_line(const Cpi *cpi, const TimedCore *core, uint64_t address, Times start)
 {
-    if (G_LIKELY(!misses))
-        return start;
-    core->retired = clocks->retired;
-    start = time_data_miss(cpi, core, data, misses, start);
-    clocks->retired = core->retired;
-    return start;
-}
-
-static inline Ticks after_arrival(const Arrival *arrival, uint64_t place, Ticks start)
-{
-    return later(start, arrival->time & -(Ticks)(arrival->place == place));
+    uint64_t line = address >> cpi->line_shift;
+    const Arrival *arrival = &core->lines[line % LINE_ENTRIES];
+    return arrival->place == line ? later(start, with_real(both(0), arrival->time)) : start;
 }
 
 G_ALWAYS_INLINE static inline void access_data(Cpi *cpi, TimedCore *core, Clocks *clocks,
                                                const Task *task, const Reference *data,
-                                               MissMask misses, Ticks hit)
+                                               MissMask misses, Times hit)
 {
     unsigned kind = task->kind;
-    Arrival *stored = &core->stores[data->address / sizeof(uint32_t) % STORE_ENTRIES];
-    Ticks start = start_of(core, task, kind == TASK_ATOMIC ? clocks->retired : clocks->dispatched);
-    start = after_miss(cpi, core, clocks, data, misses, start);
+    size_t slot = data->address / sizeof(uint32_t) % STORE_ENTRIES;
+    Times start = clocks->dispatched;
+    if (G_UNLIKELY(kind == TASK_ATOMIC))
+        start = clocks->retired;
+    start = after_miss(cpi, core, clocks, data, misses, start_of(core, task, start));
     if (kind != TASK_STORE) {
-        /* The cache model takes a line that is still on its way for a hit. */
-        if (core->last_arrival > clocks->dispatched) {
-            uint64_t line = data->address >> cpi->line_shift;
-            start = after_arrival(&core->lines[line % ARRIVAL_ENTRIES], line, start);
-        }
-        start = after_arrival(stored, data->address, start) + hit;
+        if (core->stored_at[slot] == data->address)
+            start = later(start, core->stored_when[slot]);
+        else
+            start = after_line(cpi, core, data->address, start);
+        start += hit;
     }
-    Ticks done = complete(core, clocks, task, start);
-    if (kind != TASK_LOAD)
-        *stored = (Arrival){data->address, done};
+    Times done = complete(core, clocks, task, start);
+    if (kind != TASK_LOAD) {
+        core->stored_at[slot] = data->address;
+        core->stored_when[slot] = done;
+    }
 }
 
 /* An access with no task: a later round of a `rep`, or the first after a jump in the stream. */
-G_GNUC_NO_INLINE static void move_string(Cpi *cpi, TimedCore *core, const Reference *data,
-                                         MissMask misses)
+G_ALWAYS_INLINE static inline void move_string(Cpi *cpi, TimedCore *core, Clocks *clocks,
+                                               const Reference *data, MissMask misses)
 {
-    Ticks ticks = (Ticks)data->size * TICKS_PER_CYCLE / STRING_BYTES_PER_CYCLE;
-    core->dispatched += ticks;
-    core->retired += ticks;
-    if (misses)
-        time_data_miss(cpi, core, data, misses, core->dispatched);
+    Times cycles = both((double)data->size / STRING_BYTES_PER_CYCLE);
+    Times start = after_miss(cpi, core, clocks, data, misses, clocks->dispatched);
+    clocks->dispatched += cycles;
+    clocks->retired = later(clocks->retired, start) + cycles;
 }
 
 /* Returns how many references it took: those up to the next of another core. */
@@ -162,9 +151,9 @@ G_ALWAYS_INLINE static inline size_t follow(Cpi *cpi, const Reference *reference
 {
     unsigned number = references->core;
     TimedCore *core = cpi->cores[number];
-    Clocks clocks = get_clocks(core);
+    Clocks clocks = core->clocks;
     const Task *task = core->task;
-    Ticks hit = (Ticks)cpi->parameters.l1 * TICKS_PER_CYCLE;
+    Times hit = both(cpi->parameters.l1);
     const Reference *at = references;
     for (const Reference *end = at + count; at < end && (is_alone || at->core == number);
          at++, misses++) {
@@ -173,14 +162,12 @@ G_ALWAYS_INLINE static inline size_t follow(Cpi *cpi, const Reference *reference
         } else if (G_LIKELY(task->kind != TASK_END)) {
             access_data(cpi, core, &clocks, task++, at, *misses, hit);
         } else {
-            put_clocks(core, clocks);
-            move_string(cpi, core, at, *misses);
-            clocks = get_clocks(core);
+            move_string(cpi, core, &clocks, at, *misses);
         }
         for (; task->kind == TASK_COMPUTE; task++)
             complete(core, &clocks, task, start_of(core, task, clocks.dispatched));
     }
-    put_clocks(core, clocks);
+    core->clocks = clocks;
     core->task = task;
     return at - references;
 }
@@ -224,6 +211,13 @@ static void meet(Stage *stage, const Owners *owners)
     g_array_set_size(cpi->stalls, owners->count * cpi->cache_count);
 }
 
+static void finish(Stage *stage)
+{
+    Cpi *cpi = (Cpi *)stage;
+    for (unsigned i = 0; i < MAX_CORES && cpi->cores[i]; i++)
+        charge_suspects(cpi, cpi->cores[i]);
+}
+
 /* The level below, or NULL. */
 static const CacheConfig *cache_below(const HierarchyConfig *config, const CacheConfig *cache)
 {
@@ -249,18 +243,17 @@ static unsigned penalty_of(const HierarchyConfig *config, const CacheConfig *cac
 Cpi *cpi_new(const HierarchyConfig *config, const CpiParameters *parameters)
 {
     Cpi *cpi = g_new(Cpi, 1);
-    *cpi = (Cpi){.stage = {.meet = meet, .take = take},
+    *cpi = (Cpi){.stage = {.meet = meet, .take = take, .finish = finish},
                  .parameters = *parameters,
                  .cache_count = config->count,
                  .line_shift = g_bit_storage(config->caches[first_data_cache(config)].line) - 1,
                  .plan_numbers = keys_new(),
                  .plans = g_ptr_array_new_with_free_func(g_free),
                  .owner_plans = g_ptr_array_new(),
-                 .stalls = g_array_new(FALSE, TRUE, sizeof(Ticks))};
+                 .stalls = g_array_new(FALSE, TRUE, sizeof(double))};
     for (unsigned i = 0; i < config->count; i++) {
         cpi->tlbs |= config->caches[i].is_tlb << i;
-        cpi->penalties[i] =
-            (Ticks)penalty_of(config, &config->caches[i], parameters) * TICKS_PER_CYCLE;
+        cpi->penalties[i] = penalty_of(config, &config->caches[i], parameters);
     }
     return cpi;
 }
@@ -298,11 +291,6 @@ bool cpi_check(const Source *source, GError **error)
     return source->has_typed_variables;
 }
 
-static double cycles_of(Ticks ticks)
-{
-    return (double)ticks / TICKS_PER_CYCLE;
-}
-
 CpiStack cpi_stack(const Cpi *cpi)
 {
     CpiStack stack = {0};
@@ -311,23 +299,24 @@ CpiStack cpi_stack(const Cpi *cpi)
         stack.instructions += core->instructions;
         stack.branches += core->branches;
         stack.mispredictions += core->mispredictions;
-        stack.cycles += cycles_of(core->retired);
-        stack.busiest_core = MAX(stack.busiest_core, cycles_of(core->retired));
-        stack.branch_stalls += cycles_of(core->branch_stalls);
+        stack.cycles += core->clocks.retired[REAL];
+        stack.busiest_core = MAX(stack.busiest_core, core->clocks.retired[REAL]);
+        stack.branch_stalls += core->branch_stalls;
     }
     stack.issue = (double)stack.instructions / cpi->parameters.width;
     stack.dependences = stack.cycles - stack.issue - stack.branch_stalls;
     for (unsigned i = 0; i < cpi->cache_count; i++) {
-        stack.miss_stalls[i] = cycles_of(cpi->miss_stalls[i]);
+        stack.miss_stalls[i] = cpi->miss_stalls[i];
         stack.dependences -= stack.miss_stalls[i];
     }
+    stack.dependences = MAX(stack.dependences, 0);
     return stack;
 }
 
 double cpi_stalls_in(const Cpi *cpi, uint32_t owner, unsigned cache)
 {
     size_t index = (size_t)owner * cpi->cache_count + cache;
-    return index < cpi->stalls->len ? cycles_of(g_array_index(cpi->stalls, Ticks, index)) : 0;
+    return index < cpi->stalls->len ? g_array_index(cpi->stalls, double, index) : 0;
 }
 
 double cpi_stalls(const Cpi *cpi, uint32_t owner)
@@ -338,7 +327,12 @@ double cpi_stalls(const Cpi *cpi, uint32_t owner)
     return cycles;
 }
 
-unsigned cpi_penalty(const Cpi *cpi, unsigned cache)
+double cpi_penalty(const Cpi *cpi, unsigned cache)
 {
-    return cpi->penalties[cache] / TICKS_PER_CYCLE;
+    return cpi->penalties[cache];
+}
+
+const CpiParameters *cpi_parameters(const Cpi *cpi)
+{
+    return &cpi->parameters;
 }

@@ -5,12 +5,13 @@
 #include "analysis/stream.h"
 #include "cache/config.h"
 
-/* X(name, default, least, most). From `l1` on they are cycles. */
+/* X(name, default, least, most). From `transfer` on they are cycles. */
 #define FOR_EACH_CPI_PARAMETER(X)                                                                  \
     X(width, 4, 1, 16)                                                                             \
     X(window, 256, 16, 2048)                                                                       \
     X(buffers, 16, 1, 256)                                                                         \
     X(prefetch, 1, 0, 1)                                                                           \
+    X(transfer, 2, 0, 100000)                                                                      \
     X(l1, 4, 1, 100000)                                                                            \
     X(l2, 14, 1, 100000)                                                                           \
     X(ll, 50, 1, 100000)                                                                           \
@@ -55,7 +56,8 @@ void cpi_suit(StreamOptions *options);
 /* Fails unless the trace has the bytes of its instructions. */
 bool cpi_check(const Source *source, GError **error);
 
-/* So far; between runs. The stream may jump between two runs, at the cost of one misprediction. */
+/* So far; between runs. The stream may jump between two runs, at the cost of one misprediction.
+ * Until the stage has finished, `dependences` holds the stalls of the last few dozen misses. */
 CpiStack cpi_stack(const Cpi *cpi);
 
 /* The owner's share of miss_stalls[cache], and of all of them. */
@@ -63,6 +65,8 @@ double cpi_stalls_in(const Cpi *cpi, uint32_t owner, unsigned cache);
 double cpi_stalls(const Cpi *cpi, uint32_t owner);
 
 /* What an access that misses this cache and none below takes longer than a hit. */
-unsigned cpi_penalty(const Cpi *cpi, unsigned cache);
+double cpi_penalty(const Cpi *cpi, unsigned cache);
+
+const CpiParameters *cpi_parameters(const Cpi *cpi);
 
 #endif

@@ -6,6 +6,8 @@ analysis_sources = \
 	gleipnir/analysis/advice/evidence.c \
 	gleipnir/analysis/advice/evidence.h \
 	gleipnir/analysis/advice/loops.c \
+	gleipnir/analysis/advice/prices.c \
+	gleipnir/analysis/advice/prices.h \
 	gleipnir/analysis/advice/sharing.c \
 	gleipnir/analysis/advice/structs.c \
 	gleipnir/analysis/advice/walks.c \

@@ -141,20 +141,6 @@ unsigned first_data_cache(const HierarchyConfig *config)
     return 0;
 }
 
-double miss_cycles(const HierarchyConfig *config, unsigned cache)
-{
-    enum {
-        TO_SECOND_LEVEL = 10,
-        TO_LOWER_LEVEL = 30,
-        TO_MEMORY = 150
-    };
-    const CacheConfig *missed = &config->caches[cache];
-    for (const CacheConfig *next = missed + 1; next < config->caches + config->count; next++)
-        if (!next->is_tlb && next->level > missed->level)
-            return missed->level == 1 ? TO_SECOND_LEVEL : TO_LOWER_LEVEL;
-    return TO_MEMORY;
-}
-
 MissMask caches_above(const HierarchyConfig *config, unsigned cache, bool is_fetch)
 {
     MissMask mask = 0;

@@ -39,9 +39,6 @@ Counts simulation_counts(const Simulation *simulation, const Owners *owners, uns
 /* The first cache that holds data, and no TLB. */
 unsigned first_data_cache(const HierarchyConfig *config);
 
-/* Roughly what a miss in this cache adds to an access, beyond the misses above it. */
-double miss_cycles(const HierarchyConfig *config, unsigned cache);
-
 /* The caches that a reference must miss to reach this one. It must also hold the reference's kind.
  */
 MissMask caches_above(const HierarchyConfig *config, unsigned cache, bool is_fetch);

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "cli/cache_options.h"
+#include "cli/cpi_options.h"
 #include "cli/schedule_options.h"
 #include "cli/spelling.h"
 #include "cli/study.h"
@@ -133,6 +134,6 @@ const Command advise_command = {
     .summary = "Say what to change in the program, and how many misses that would save",
     .operands = TRACE_OPERANDS,
     .details = TRACE_DETAILS,
-    .options = {table_options, cache_options, schedule_options},
+    .options = {table_options, cache_options, schedule_options, cpi_options},
     .run = run_advise,
 };

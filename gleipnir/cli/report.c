@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "cli/cache_options.h"
+#include "cli/cpi_options.h"
 #include "cli/destination.h"
 #include "cli/schedule_options.h"
 #include "cli/spelling.h"
@@ -88,6 +89,6 @@ const Command report_command = {
     .summary = "Write an HTML page of the misses, their causes and what to change",
     .operands = "TRACE | -- PROGRAM [ARGUMENT...]",
     .details = TRACE_DETAILS,
-    .options = {options, cache_options, schedule_options},
+    .options = {options, cache_options, schedule_options, cpi_options},
     .run = run_report,
 };

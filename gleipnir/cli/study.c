@@ -1,8 +1,8 @@
 #include "cli/study.h"
 
 #include "analysis/advice/adviser.h"
-#include "analysis/fanout.h"
 #include "cli/cache_options.h"
+#include "cli/cpi_options.h"
 #include "cli/schedule_options.h"
 
 StudyPlan study_plan(void)
@@ -11,7 +11,8 @@ StudyPlan study_plan(void)
     if (configurations->len > 1)
         fail_usage("give each cache once; only 'gleipnir sim' takes several configurations");
     return (StudyPlan){.config = g_array_index(configurations, HierarchyConfig, 0),
-                       .schedule = schedule_choice()};
+                       .schedule = schedule_choice(),
+                       .processor = cpi_choice()};
 }
 
 unsigned study_flags(void)
@@ -63,7 +64,16 @@ static const char *why_no_advice(const Owners *owners)
 Study *study_new(Trace *trace, const StudyPlan *plan)
 {
     g_autoptr(Study) study = g_new0(Study, 1);
-    study->simulation = simulation_new(&plan->config, ADVICE_WATCHES, plan->observer);
+    Cpi *cpi = cpi_check(reader_source(trace->reader), NULL)
+                   ? cpi_new(&plan->config, &plan->processor)
+                   : NULL;
+    study->observers = fanout_new();
+    if (cpi)
+        fanout_add(study->observers, cpi_stage(cpi));
+    if (plan->observer)
+        fanout_add(study->observers, plan->observer);
+    study->simulation = simulation_new(&plan->config, ADVICE_WATCHES, &study->observers->stage);
+    study->simulation->cpi = cpi;
     Schedule *schedule = schedule_new(&plan->schedule, &study->simulation->stage);
     g_autoptr(Walks) walks = walks_new();
     g_autoptr(Fanout) first = fanout_new();
@@ -73,6 +83,8 @@ Study *study_new(Trace *trace, const StudyPlan *plan)
         fanout_add(first, plan->beside);
     StreamOptions options = {.details = DETAIL_FIELD | plan->details, .with_offsets = true};
     stream_suit(&options, &plan->config, !plan->beside);
+    if (cpi)
+        cpi_suit(&options);
     study->stream = trace_stream(trace, &options, &first->stage);
     study->owners = stream_owners(study->stream);
     study->threads = schedule_threads(schedule);
@@ -92,6 +104,7 @@ void study_free(Study *study)
 {
     g_clear_pointer(&study->advice, g_ptr_array_unref);
     simulation_free(study->simulation);
+    fanout_free(study->observers);
     stream_free(study->stream);
     g_free(study);
 }

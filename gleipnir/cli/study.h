@@ -3,6 +3,7 @@
 #define GLEIPNIR_CLI_STUDY_H
 
 #include "analysis/advice.h"
+#include "analysis/fanout.h"
 #include "analysis/schedule.h"
 #include "analysis/simulation.h"
 #include "cli/traces.h"
@@ -10,6 +11,7 @@
 typedef struct {
     HierarchyConfig config;
     ScheduleOptions schedule;
+    CpiParameters processor;
     /* These may be NULL. Both get runs with offsets, and owners with their fields. */
     Stage *beside;    /* gets them as they were recorded */
     Stage *observer;  /* gets them as they were scheduled, with their misses; perhaps not fetches
@@ -22,13 +24,15 @@ typedef struct {
     Stream *stream;
     const Owners *owners;
     Simulation *simulation;
+    Fanout *observers;
     unsigned threads;
     unsigned cores;
     GPtrArray *advice;     /* best first; empty if nothing is worth changing */
     const char *no_advice; /* if so, a sentence that says why */
 } Study;
 
-/* From the parsed cache_options and schedule_options. Several configurations are bad usage. */
+/* From the parsed cache_options, schedule_options and cpi_options. Several configurations are bad
+ * usage. */
 StudyPlan study_plan(void);
 
 /* For traces_visit(). */

@@ -1,6 +1,7 @@
 #include "analysis/advice/adviser.h"
 
 #include "analysis/advice/evidence.h"
+#include "analysis/advice/prices.h"
 #include "analysis/fanout.h"
 #include "analysis/what_if/remap.h"
 
@@ -8,15 +9,14 @@ enum {
     MOST_TRIALS = 8
 };
 
-/* A change must save this share of the waiting, of a rough time for the whole run, and so many
+/* A change must save this share of the waiting, of the whole run, and so many
  * cycles. */
 #define LEAST_SHARE_OF_WAITING 0.03
 #define LEAST_SHARE_OF_RUN 0.01
 #define LEAST_CYCLES 20000.0
-#define CYCLES_PER_INSTRUCTION 0.33
 
-/* Of two changes to one subject, the more laborious must save this much more, and the other at
- * least this share as much. */
+/* Of two changes to one subject, the more laborious must save this much more and leave this much
+ * less, and the other must save at least this share as much. */
 #define WORTH_THE_TROUBLE 1.1
 #define WORTH_A_MENTION 0.4
 
@@ -30,25 +30,22 @@ typedef struct {
 struct Adviser {
     Evidence evidence;
     HierarchyConfig caches; /* without the TLBs */
+    Prices *prices;
     GArray *trials;
     Fanout *fanout;
 };
 
-static void weigh_owners(Evidence *evidence, const HierarchyConfig *caches)
+static void weigh_owners(Evidence *evidence, const Prices *prices)
 {
+    const Simulation *simulation = evidence->simulation;
     const Owners *owners = evidence->owners;
     evidence->costs = g_new0(double, owners->count + 1);
-    for (unsigned cache = 0; cache < caches->count; cache++) {
-        for (uint32_t owner = 0; owner < owners->count; owner++) {
-            uint64_t misses = simulation_counts(evidence->simulation, owners, cache, owner).misses;
-            double cost = (double)misses * miss_cycles(caches, cache);
-            evidence->costs[owner] += cost;
-            evidence->total_cost += cost;
-            evidence->total_misses += cache == evidence->cache ? misses : 0;
-        }
+    for (uint32_t owner = 0; owner < owners->count; owner++) {
+        evidence->costs[owner] = prices_apply(prices, simulation, owners, owner);
+        evidence->total_cost += evidence->costs[owner];
     }
-    double run =
-        evidence->total_cost + CYCLES_PER_INSTRUCTION * (double)owners->source->instructions;
+    evidence->total_misses = sum_total(simulation, owners, evidence->cache).all.misses;
+    double run = cpi_stack(simulation->cpi).cycles;
     evidence->least_cost =
         MAX(LEAST_SHARE_OF_WAITING * evidence->total_cost, LEAST_SHARE_OF_RUN * run);
     evidence->least_cost = MAX(evidence->least_cost, LEAST_CYCLES);
@@ -78,7 +75,8 @@ Adviser *adviser_new(const Simulation *simulation, const Owners *owners, const W
                    .cache = cache,
                    .line_bytes = simulation->config.caches[cache].line,
                    .proposals = g_ptr_array_new_with_free_func((GDestroyNotify)advice_free)};
-    weigh_owners(evidence, &adviser->caches);
+    adviser->prices = prices_new(simulation, owners);
+    weigh_owners(evidence, adviser->prices);
     find_sharing_advice(evidence);
     find_conflict_advice(evidence);
     find_loop_advice(evidence);
@@ -98,6 +96,7 @@ void adviser_free(Adviser *adviser)
     }
     g_array_unref(adviser->trials);
     g_ptr_array_unref(adviser->evidence.proposals);
+    prices_free(adviser->prices);
     g_free(adviser->evidence.costs);
     g_free(adviser);
 }
@@ -126,13 +125,13 @@ static void judge(const Adviser *adviser, const Trial *trial, const Owners *owne
 {
     const Evidence *evidence = &adviser->evidence;
     Advice *advice = trial->advice;
-    double saved = 0;
     for (unsigned cache = 0; cache < adviser->caches.count; cache++) {
         advice->before[cache] = sum_total(evidence->simulation, evidence->owners, cache).all.misses;
         advice->after[cache] = sum_total(trial->simulation, owners, cache).all.misses;
-        saved += ((double)advice->before[cache] - (double)advice->after[cache]) *
-                 miss_cycles(&adviser->caches, cache);
     }
+    double saved = evidence->total_cost;
+    for (uint32_t owner = 0; owner < owners->count; owner++)
+        saved -= prices_apply(adviser->prices, trial->simulation, owners, owner);
     bool is_worth_it = remap_check(trial->remap, NULL) && saved >= evidence->least_cost;
     advice->saved_share = is_worth_it ? saved / evidence->total_cost : 0;
 }
@@ -160,7 +159,10 @@ static bool is_outdone(const GArray *trials, const Advice *advice)
         const Advice *rival = g_array_index(trials, Trial, i).advice;
         bool is_harder = labour_of(rival) && labour_of(advice) > labour_of(rival);
         double needed = is_harder ? WORTH_THE_TROUBLE : WORTH_A_MENTION;
-        if (are_rivals(advice, rival) && advice->saved_share < rival->saved_share * needed)
+        bool leaves_as_much = is_harder && rival->saved_share > 0 &&
+                              (1 - advice->saved_share) * needed > 1 - rival->saved_share;
+        if (are_rivals(advice, rival) &&
+            (advice->saved_share < rival->saved_share * needed || leaves_as_much))
             return true;
     }
     return false;

@@ -12,7 +12,8 @@ enum {
 
 typedef struct Adviser Adviser;
 
-/* The simulation had those watches, and its owners have fields. Both have finished. */
+/* The simulation had those watches and an estimate, and its owners have fields. Both have finished.
+ */
 Adviser *adviser_new(const Simulation *simulation, const Owners *owners, const Walks *walks);
 void adviser_free(Adviser *adviser);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Adviser, adviser_free)

@@ -165,7 +165,8 @@ static void search_cache(Crowd *crowd)
         sum_pairs(evidence->simulation, crowd->grouping, crowd->cache, PAIR_CONFLICT);
     g_autoptr(GArray) rivals = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     Groups *groups = crowd->grouping->groups[0];
-    double least = evidence->least_cost / miss_cycles(&evidence->simulation->config, crowd->cache);
+    double least =
+        evidence->least_cost / MAX(cpi_penalty(evidence->simulation->cpi, crowd->cache), 1);
     uint64_t conflicts = 0;
     const OwnerPair *all = (const OwnerPair *)pairs->data;
     for (const OwnerPair *pair = all;

@@ -1,9 +1,10 @@
-/* When a missing line arrives. A miss holds one of a few buffers until then. One that a prefetcher
- * would foresee starts as soon as a buffer is free, so it costs bandwidth and no latency. */
+/* When a missing line arrives, and who pays. A miss holds one of a few buffers until then. One that
+ * a prefetcher foresees starts as soon as a buffer is free, so it costs bandwidth and no latency.
+ */
 #include "analysis/cpi/core.h"
 
 enum {
-    STREAM_PAGE_SHIFT = 12,
+    PAGE_SHIFT = 12,
     STREAM_REACH = 2,     /* lines */
     LONGEST_STRIDE = 2048 /* bytes */
 };
@@ -13,94 +14,123 @@ static unsigned deepest(MissMask misses)
     return 31 - __builtin_clz(misses);
 }
 
-/* The part of the wait from `start` to `end` in which nothing older is left to wait for. */
-static void charge(Cpi *cpi, TimedCore *core, uint32_t owner, unsigned cache, Ticks start,
-                   Ticks end)
+/* Without a branch, which MAX might have. */
+static inline double latest(double one, double other)
 {
-    Ticks stall = end - MIN(end, MAX(start, core->retired));
-    core->retired = MAX(core->retired, end);
-    cpi->miss_stalls[cache] += stall;
-    g_array_index(cpi->stalls, Ticks, (size_t)owner * cpi->cache_count + cache) += stall;
+    return _mm_max_sd((Times){one}, (Times){other})[0];
 }
 
-static Ticks follow_pattern(Pattern *pattern, bool goes_on, uint64_t address, Ticks start)
+static inline double earliest(double one, double other)
+{
+    return _mm_min_sd((Times){one}, (Times){other})[0];
+}
+
+void charge_suspects(Cpi *cpi, TimedCore *core)
+{
+    double lost = core->clocks.retired[REAL] - core->clocks.retired[IDEAL] - core->charged;
+    const Suspect *end = core->suspects + core->suspect_count;
+    core->suspect_count = 0;
+    if (lost <= 0 || end == core->suspects)
+        return;
+    double waits = 0;
+    for (const Suspect *suspect = core->suspects; suspect < end; suspect++)
+        waits += suspect->wait;
+    core->charged += lost;
+    double *stalls = (double *)cpi->stalls->data;
+    for (const Suspect *suspect = core->suspects; suspect < end; suspect++) {
+        double share = suspect->wait * (lost / waits);
+        stalls[(size_t)suspect->owner * cpi->cache_count + suspect->cache] += share;
+        cpi->miss_stalls[suspect->cache] += share;
+    }
+}
+
+static inline void add_suspect(TimedCore *core, uint32_t owner, unsigned cache, double start,
+                               double end)
+{
+    double wait = end - latest(start, core->waited_until);
+    core->suspects[core->suspect_count] = (Suspect){owner, cache, wait};
+    core->suspect_count += wait > 0;
+    core->waited_until = latest(core->waited_until, end > start ? end : 0);
+}
+
+static inline double follow_pattern(Pattern *pattern, bool goes_on, uint64_t address, double start)
 {
     pattern->last = address;
-    return pattern->began = goes_on ? pattern->began : start;
+    return pattern->began = (double[]){start, pattern->began}[goes_on];
 }
 
 /* The earliest time at which the line is sent for. A prefetcher foresees a miss next to the last in
  * its page, and one as far from its instruction's last as that was from the one before. */
-static Ticks foresee(const Cpi *cpi, TimedCore *core, const Reference *reference, Ticks start)
+static inline double foresee(const Cpi *cpi, TimedCore *core, const Reference *reference,
+                             double start)
 {
     uint64_t address = reference->address;
     Pattern *stream =
-        &core->streams[(address >> STREAM_PAGE_SHIFT) * HASH_MULTIPLIER >> (64 - STREAM_BITS)];
+        &core->streams[(address >> PAGE_SHIFT) * HASH_MULTIPLIER >> (64 - STREAM_BITS)];
     uint64_t lines = (address >> cpi->line_shift) - (stream->last >> cpi->line_shift);
     bool is_next = (lines != 0) & (lines + STREAM_REACH <= 2UL * STREAM_REACH);
-    Ticks by_stream = follow_pattern(stream, is_next, address, start);
+    double by_stream = follow_pattern(stream, is_next, address, start);
 
-    __auto_type walk = &core->strides[reference->owner % STRIDE_ENTRIES];
-    uint64_t stride = address - walk->pattern.last;
+    Pattern *walk = &core->strides[reference->owner % STRIDE_ENTRIES];
+    uint64_t stride = address - walk->last;
     bool is_in_step = (stride == walk->stride) & (stride != 0) &
                       (stride + LONGEST_STRIDE <= 2UL * LONGEST_STRIDE);
     walk->stride = stride;
-    Ticks by_stride = follow_pattern(&walk->pattern, is_in_step, address, start);
-    return MIN(start, MIN(by_stream, by_stride));
+    return earliest(start, earliest(by_stream, follow_pattern(walk, is_in_step, address, start)));
 }
 
-static Ticks translate(Cpi *cpi, TimedCore *core, const Reference *reference, MissMask misses,
-                       Ticks start)
+/* The TLB's model takes a translation that is still on its way for a hit. */
+static inline double translate(const Cpi *cpi, TimedCore *core, const Reference *reference,
+                               MissMask misses, double start)
 {
-    if (!(misses & cpi->tlbs))
-        return start;
-    unsigned tlb = deepest(misses & cpi->tlbs);
-    charge(cpi, core, reference->owner, tlb, start, start + cpi->penalties[tlb]);
-    return start + cpi->penalties[tlb];
+    uint64_t page = reference->address >> PAGE_SHIFT;
+    Arrival *arrival = &core->pages[page % PAGE_ENTRIES];
+    if (!misses)
+        return arrival->place == page ? latest(start, arrival->time) : start;
+    *arrival = (Arrival){page, start + cpi->penalties[deepest(misses)]};
+    add_suspect(core, reference->owner, deepest(misses), start, arrival->time);
+    return arrival->time;
 }
 
-/* Returns when the line is there. `sent` is when it got its buffer. */
-static Ticks bring_line(Cpi *cpi, TimedCore *core, const Reference *reference, unsigned cache,
-                        Ticks start, Ticks *sent)
+/* Lines come in one at a time. They may overtake each other, so this keeps only their average rate,
+ * and the distance from the line before. */
+static inline double take_in(TimedCore *core, double arrival, double transfer)
 {
-    Ticks hit = (Ticks)cpi->parameters.l1 * TICKS_PER_CYCLE;
-    Ticks *buffer = &core->buffers[core->next_buffer];
-    core->next_buffer = core->next_buffer + 1 < cpi->parameters.buffers ? core->next_buffer + 1 : 0;
-    Ticks wanted = cpi->parameters.prefetch ? foresee(cpi, core, reference, start) : start;
-    *sent = MAX(*buffer, wanted);
-    Ticks arrival = MAX(*sent + cpi->penalties[cache], start);
-    *buffer = arrival + hit;
-    return arrival;
+    double turn = latest(core->free_path, core->clocks.dispatched[REAL]);
+    core->free_path = turn + transfer;
+    arrival = latest(arrival, turn);
+    if (arrival >= core->last_arrival)
+        arrival = latest(arrival, core->last_arrival + transfer);
+    return core->last_arrival = arrival;
 }
 
-Ticks time_data_miss(Cpi *cpi, TimedCore *core, const Reference *reference, MissMask misses,
-                     Ticks start)
+double time_miss(Cpi *cpi, TimedCore *core, const Reference *reference, MissMask misses,
+                 double start)
 {
-    start = translate(cpi, core, reference, misses, start);
+    if (G_UNLIKELY(core->suspect_count + 2 > SUSPECTS))
+        charge_suspects(cpi, core);
+    start = translate(cpi, core, reference, misses & cpi->tlbs, start);
     if (!(misses & ~cpi->tlbs))
         return start;
     unsigned cache = deepest(misses & ~cpi->tlbs);
-    Ticks sent;
-    Ticks arrival = bring_line(cpi, core, reference, cache, start, &sent);
-    if (reference->kind == REFERENCE_WRITE) {
-        charge(cpi, core, reference->owner, cache, start, sent);
-        return start;
-    }
+    const CpiParameters *parameters = &cpi->parameters;
+
+    double *buffer = &core->buffers[core->next_buffer];
+    core->next_buffer = core->next_buffer + 1 < parameters->buffers ? core->next_buffer + 1 : 0;
+    double sent =
+        latest(*buffer, parameters->prefetch ? foresee(cpi, core, reference, start) : start);
+    /* A line cannot be lost again before it has come. */
     uint64_t line = reference->address >> cpi->line_shift;
-    core->lines[line % ARRIVAL_ENTRIES] = (Arrival){line, arrival};
-    core->last_arrival = MAX(core->last_arrival, arrival);
-    Ticks hit = (Ticks)cpi->parameters.l1 * TICKS_PER_CYCLE;
-    charge(cpi, core, reference->owner, cache, start + hit, arrival + hit);
-    return arrival;
-}
+    Arrival *known = &core->lines[line % LINE_ENTRIES];
+    if (known->place == line)
+        sent = latest(sent, known->time);
+    double arrival =
+        take_in(core, latest(sent + cpi->penalties[cache], start), parameters->transfer);
+    *buffer = arrival + parameters->l1;
+    *known = (Arrival){line, arrival};
 
-void time_fetch_miss(Cpi *cpi, TimedCore *core, const Reference *reference, MissMask misses)
-{
-    Ticks start = core->dispatched = translate(cpi, core, reference, misses, core->dispatched);
-    if (!(misses & ~cpi->tlbs))
-        return;
-    unsigned cache = deepest(misses & ~cpi->tlbs);
-    Ticks sent;
-    core->dispatched = bring_line(cpi, core, reference, cache, start, &sent);
-    charge(cpi, core, reference->owner, cache, start, core->dispatched);
+    double end = reference->kind == REFERENCE_WRITE ? latest(start, arrival - cpi->penalties[cache])
+                                                    : arrival;
+    add_suspect(core, reference->owner, cache, start, end);
+    return end;
 }

@@ -5,10 +5,10 @@ _Static_assert(TIMED_REGISTERS <= 64, "a set holds them all");
 static void add_task(GArray *tasks, TaskKind kind, RegisterSet first_two, uint8_t third,
                      RegisterSet outputs, unsigned cycles)
 {
-    Task task = {.kind = kind, .inputs[2] = third, .latency = cycles * TICKS_PER_CYCLE};
+    Task task = {.kind = kind, .inputs[2] = third * sizeof(Times), .latency = both(cycles)};
     for (unsigned i = 0; i < 2; i++) {
-        task.inputs[i] = take_register(&first_two);
-        task.outputs[i] = outputs ? take_register(&outputs) : UNREAD_REGISTER;
+        task.inputs[i] = take_register(&first_two) * sizeof(Times);
+        task.outputs[i] = (outputs ? take_register(&outputs) : UNREAD_REGISTER) * sizeof(Times);
     }
     g_array_append_val(tasks, task);
 }
@@ -101,7 +101,7 @@ FetchPlan *fetch_plan_new(const Tables *tables, uint32_t step, uint32_t size, un
     add_task(tasks, TASK_END, 0, NO_REGISTER, 0, 0);
     FetchPlan *plan = g_malloc(sizeof *plan + tasks->len * sizeof(Task));
     *plan = head;
-    plan->issue = (count * TICKS_PER_CYCLE + width - 1) / width;
+    plan->issue = both((double)count / width);
     memcpy(plan->tasks, tasks->data, tasks->len * sizeof(Task));
     return plan;
 }

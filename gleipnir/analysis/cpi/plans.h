@@ -2,14 +2,27 @@
 #ifndef GLEIPNIR_ANALYSIS_CPI_PLANS_H
 #define GLEIPNIR_ANALYSIS_CPI_PLANS_H
 
+#include <emmintrin.h>
+
 #include "analysis/amd64.h"
 
-/* Times are in ticks. */
-typedef uint64_t Ticks;
+/* A time in cycles, twice: as it is, and as it would be if nothing missed. */
+typedef double Times __attribute__((vector_size(16)));
 
 enum {
-    TICKS_PER_CYCLE = 256
+    REAL,
+    IDEAL
 };
+
+static inline Times both(double cycles)
+{
+    return (Times){cycles, cycles};
+}
+
+static inline Times later(Times one, Times other)
+{
+    return _mm_max_pd(one, other);
+}
 
 /* Beyond the processor's own. NO_REGISTER is never written, so it is always ready. */
 enum {
@@ -29,20 +42,21 @@ typedef enum {
     TASK_COMPUTE,
 } TaskKind;
 
+/* Registers are offsets in an array of Times, which saves a shift for each. */
 typedef struct {
-    uint8_t kind;
-    uint8_t inputs[3]; /* for an access, the first two give its address */
-    uint8_t outputs[2];
-    uint16_t latency;
+    Times latency;
+    uint16_t kind;
+    uint16_t inputs[3]; /* for an access, the first two give its address */
+    uint16_t outputs[2];
 } Task;
 
 typedef struct {
     uint64_t address; /* of the last instruction, which alone can be a taken branch */
     uint64_t next;
     uint64_t target;
-    uint32_t issue; /* the ticks that the front end needs for them all */
     uint8_t branch;
     uint8_t decider; /* the register that the branch waits for */
+    Times issue;     /* what the front end needs for them all */
     Task tasks[];
 } FetchPlan;
 
