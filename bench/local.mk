@@ -23,6 +23,7 @@ EXTRA_DIST += \
 	bench/suite_cache.py \
 	bench/suite_processes.py \
 	bench/suite_text.py \
+	bench/suite_trust.py \
 	bench/table.py \
 	bench/testbed.py \
 	bench/workloads.py

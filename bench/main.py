@@ -16,6 +16,7 @@ import suite_binary
 import suite_cache
 import suite_processes
 import suite_text
+import suite_trust
 from measure import BenchError
 from table import Row, print_results
 from testbed import Testbed
@@ -27,6 +28,7 @@ SUITES = {
     "processes": suite_processes.ROWS,
     "cache": suite_cache.ROWS,
     "advice": suite_advice.ROWS,
+    "trust": suite_trust.ROWS,
 }
 
 

@@ -60,7 +60,7 @@ def dinero(bed: Testbed) -> Iterator[Result]:
         with bed.temporary_file() as din:
             run(bed.command("export", "--format=din", *DIN_RANGE,
                             "--trace-instructions=yes", "-o", str(din),
-                            str(_trace(bed, workload))))
+                            str(large_trace(bed, workload))))
             ours, peer = bed.best_runs(
                 lambda: run(Command(
                     bed.command("dinero", *DINERO_FLAGS).argv, din)),
@@ -138,7 +138,7 @@ ROWS = (
 
 
 @functools.cache
-def _trace(bed: Testbed, workload: Workload, divisor: int = 1) -> Path:
+def large_trace(bed: Testbed, workload: Workload, divisor: int = 1) -> Path:
     trace = bed.scratch / f"{workload.name}-{divisor}.trace"
     record_alike(
         bed, workload.command(bed.scratch, workload.large_size // divisor),
@@ -149,7 +149,7 @@ def _trace(bed: Testbed, workload: Workload, divisor: int = 1) -> Path:
 @functools.cache
 def _race(bed: Testbed, workload: Workload) -> Race:
     program = workload.command(bed.scratch, workload.large_size)
-    stored_command = bed.command(*SIM, str(_trace(bed, workload)))
+    stored_command = bed.command(*SIM, str(large_trace(bed, workload)))
     live_command = program.under(*bed.command(
         *SIM, "--command-line-only=yes", *matching_options(bed, program),
         "--").argv)
@@ -192,14 +192,14 @@ def _live_results(bed: Testbed,
 
 @functools.cache
 def _with_defaults(bed: Testbed, subcommand: str, workload: Workload) -> Run:
-    command = bed.command(subcommand, str(_trace(bed, workload)))
+    command = bed.command(subcommand, str(large_trace(bed, workload)))
     return bed.best_runs(lambda: run(command))[0]
 
 
 def _report(bed: Testbed, workload: Workload) -> tuple[float, int]:
     with bed.temporary_file() as page:
         command = bed.command("report", "-o", str(page),
-                              str(_trace(bed, workload)))
+                              str(large_trace(bed, workload)))
         best = bed.best_runs(lambda: run(command))[0]
         return best.seconds, page.stat().st_size
 
@@ -215,7 +215,7 @@ def _growth(bed: Testbed, subcommand: str,
             workloads: Sequence[Workload]) -> Iterator[Result]:
     for workload in workloads:
         long = _with_defaults(bed, subcommand, workload)
-        short = run(bed.command(subcommand, str(_trace(bed, workload, 10))))
+        short = run(bed.command(subcommand, str(large_trace(bed, workload, 10))))
         yield Result(workload.name, long.peak_bytes / MEGA,
                      short.peak_bytes / MEGA)
 

@@ -28,6 +28,15 @@ analysis_sources = \
 	gleipnir/analysis/cpi/plans.c \
 	gleipnir/analysis/cpi/plans.h \
 	gleipnir/analysis/cpi/predictor.h \
+	gleipnir/analysis/diff/alignment.c \
+	gleipnir/analysis/diff/alignment.h \
+	gleipnir/analysis/diff/changes.c \
+	gleipnir/analysis/diff/changes.h \
+	gleipnir/analysis/diff/course.c \
+	gleipnir/analysis/diff/course.h \
+	gleipnir/analysis/diff/partings.c \
+	gleipnir/analysis/diff/rows.c \
+	gleipnir/analysis/diff/rows.h \
 	gleipnir/analysis/fanout.c \
 	gleipnir/analysis/fanout.h \
 	gleipnir/analysis/fields.c \
@@ -40,6 +49,16 @@ analysis_sources = \
 	gleipnir/analysis/owners.h \
 	gleipnir/analysis/packing.c \
 	gleipnir/analysis/packing.h \
+	gleipnir/analysis/placement/pieces.c \
+	gleipnir/analysis/placement/pieces.h \
+	gleipnir/analysis/placement/placement.c \
+	gleipnir/analysis/placement/placement.h \
+	gleipnir/analysis/placement/replays.c \
+	gleipnir/analysis/placement/replays.h \
+	gleipnir/analysis/placement/spread.c \
+	gleipnir/analysis/placement/spread.h \
+	gleipnir/analysis/placement/suspects.c \
+	gleipnir/analysis/placement/suspects.h \
 	gleipnir/analysis/relay.c \
 	gleipnir/analysis/relay.h \
 	gleipnir/analysis/reuse.c \

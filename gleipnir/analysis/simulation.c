@@ -48,7 +48,7 @@ void simulation_free(Simulation *simulation)
     g_free(simulation);
 }
 
-static uint32_t common_divisor(uint32_t a, uint32_t b)
+uint64_t common_divisor(uint64_t a, uint64_t b)
 {
     return b ? common_divisor(b, a % b) : a;
 }
@@ -65,8 +65,8 @@ static bool is_first_for(const HierarchyConfig *config, unsigned cache, bool is_
     return cache_holds(&config->caches[cache], is_fetch) && !caches_above(config, cache, is_fetch);
 }
 
-/* For the RepeatRules of one kind. A TLB sees the order of all lines, so it allows just one set. */
-static uint32_t steady_sets(const HierarchyConfig *config, bool is_fetch, uint32_t line)
+/* A TLB sees the order of all lines, so it allows just one set. */
+uint32_t steady_sets(const HierarchyConfig *config, bool is_fetch, uint32_t line)
 {
     uint32_t sets = 0;
     for (unsigned i = 0; i < config->count; i++) {

@@ -32,6 +32,11 @@ void stream_spare_data(StreamOptions *options, const GArray *configurations, uns
 void schedule_spare_code(ScheduleOptions *options, const StreamOptions *stream,
                          const GArray *configurations);
 
+/* For the RepeatRules of one kind, with lines of this size. */
+uint32_t steady_sets(const HierarchyConfig *config, bool is_fetch, uint32_t line);
+
+uint64_t common_divisor(uint64_t a, uint64_t b);
+
 /* With the hits that the stream left out. */
 Counts simulation_counts(const Simulation *simulation, const Owners *owners, unsigned cache,
                          uint32_t owner);

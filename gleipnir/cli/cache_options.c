@@ -1,5 +1,6 @@
 #include "cli/cache_options.h"
 
+#include "analysis/simulation.h"
 #include "cache/host.h"
 
 enum {
@@ -120,4 +121,15 @@ GArray *cache_configurations(void)
     if (!geometry_check_total((HierarchyConfig *)configs->data, count, &error))
         fail_usage("%s", error->message);
     return configs;
+}
+
+unsigned cache_choice(const HierarchyConfig *config, const char *level)
+{
+    if (!level)
+        return first_data_cache(config);
+    const char *names[MAX_CACHES + 1] = {0};
+    for (unsigned i = 0; i < config->count; i++)
+        names[i] = config->caches[i].name;
+    g_autofree char *name = g_ascii_strup(level, -1);
+    return parse_choice("--level", name, names);
 }

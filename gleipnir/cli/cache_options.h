@@ -11,4 +11,7 @@ extern const GOptionEntry cache_options[];
  * impossible one is bad usage. */
 GArray *cache_configurations(void);
 
+/* The cache that --level names, or without it the first for data. A wrong name is bad usage. */
+unsigned cache_choice(const HierarchyConfig *config, const char *level);
+
 #endif

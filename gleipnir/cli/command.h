@@ -39,6 +39,8 @@ typedef struct {
     X(export)                                                                                      \
     X(sim)                                                                                         \
     X(advise)                                                                                      \
+    X(bias)                                                                                        \
+    X(diff)                                                                                        \
     X(dinero)                                                                                      \
     X(phases)                                                                                      \
     X(reuse)                                                                                       \

@@ -4,6 +4,7 @@ dist_man_MANS = gleipnir/cli/gleipnir.1
 bin_gleipnir_LDADD = libgleipnir-report.la libgleipnir-recorder.la libgleipnir-analysis.la $(JANSSON_LIBS)
 bin_gleipnir_SOURCES = \
 	gleipnir/cli/advise.c \
+	gleipnir/cli/bias.c \
 	gleipnir/cli/block_paths.c \
 	gleipnir/cli/block_paths.h \
 	gleipnir/cli/cache_options.c \
@@ -16,6 +17,9 @@ bin_gleipnir_SOURCES = \
 	gleipnir/cli/cpi_options.h \
 	gleipnir/cli/destination.c \
 	gleipnir/cli/destination.h \
+	gleipnir/cli/diff.c \
+	gleipnir/cli/diff/comparison.c \
+	gleipnir/cli/diff/comparison.h \
 	gleipnir/cli/dinero.c \
 	gleipnir/cli/dinero_flags.c \
 	gleipnir/cli/dinero_flags.h \
@@ -43,6 +47,8 @@ bin_gleipnir_SOURCES = \
 	gleipnir/cli/live_source.h \
 	gleipnir/cli/main.c \
 	gleipnir/cli/phases.c \
+	gleipnir/cli/placing.c \
+	gleipnir/cli/placing.h \
 	gleipnir/cli/progress.c \
 	gleipnir/cli/progress.h \
 	gleipnir/cli/record.c \

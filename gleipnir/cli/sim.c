@@ -67,13 +67,7 @@ static Traits parse_traits(Show show)
 
 static unsigned chosen_cache(const HierarchyConfig *config)
 {
-    if (!given.level)
-        return first_data_cache(config);
-    const char *names[MAX_CACHES + 1] = {0};
-    for (unsigned i = 0; i < config->count; i++)
-        names[i] = config->caches[i].name;
-    g_autofree char *name = g_ascii_strup(given.level, -1);
-    return parse_choice("--level", name, names);
+    return cache_choice(config, given.level);
 }
 
 static unsigned choose_watches(const Sim *sim)

@@ -21,8 +21,7 @@ unsigned study_flags(void)
            stream_reader_flags(&(StreamOptions){.fetch_bytes = FETCH_EACH_INSTRUCTION});
 }
 
-/* Frees the schedule. */
-static bool end_schedule(Schedule *schedule, const Trace *trace)
+bool end_schedule(Schedule *schedule, const Trace *trace)
 {
     g_autoptr(GError) error = NULL;
     if (!schedule_check(schedule, &error))

@@ -35,6 +35,9 @@ typedef struct {
  * usage. */
 StudyPlan study_plan(void);
 
+/* Frees the schedule. If it has failed, says why. */
+bool end_schedule(Schedule *schedule, const Trace *trace);
+
 /* For traces_visit(). */
 unsigned study_flags(void);
 

@@ -5,6 +5,7 @@
 #include "gleipnir_reader.h"
 #include "names/replay.h"
 #include "reader/input.h"
+#include "trace/extent.h"
 #include "trace/tables.h"
 
 /* What a trace says about itself. Fields stay 0 if it does not say. */
@@ -13,6 +14,7 @@ typedef struct {
     uint32_t version;
     uint32_t pid;
     uint32_t program; /* its row of the objects, once it is loaded */
+    Extent main_stack;
     const char *id;
     const char *const *command; /* ends in NULL */
     bool has_instructions;      /* for text, this turns true at the first one */

@@ -21,18 +21,22 @@ page_scripts = $(patsubst %,$(page_folder)/%.js, \
 	model widgets charts heatmap \
 	overview table timeline addresses arrays layouts sets evictions curves sources \
 	main)
+comparison_scripts = $(patsubst %,$(page_folder)/%.js,model widgets charts comparison main)
 EXTRA_DIST += gleipnir/report/page
-CLEANFILES += gleipnir/report/page.html
+pages = gleipnir/report/page.html gleipnir/report/comparison.html
+CLEANFILES += $(pages)
 
-gleipnir/report/report.lo: gleipnir/report/page.html
-gleipnir/report/page.html: $(page_folder)/frame.html $(page_folder)/style.css $(page_scripts) \
+gleipnir/report/report.lo: $(pages)
+gleipnir/report/page.html: scripts_in_page = $(page_scripts)
+gleipnir/report/comparison.html: scripts_in_page = $(comparison_scripts)
+$(pages): $(page_folder)/frame.html $(page_folder)/style.css $(page_scripts) $(comparison_scripts) \
 		$(D3_SCRIPT) $(D3_LICENCE) Makefile
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && while IFS= read -r line; do \
 		case $$line in \
 		@STYLE@) cat $(page_folder)/style.css ;; \
 		@LICENCE@) sed 's/&/\&amp;/g; s/</\&lt;/g' $(D3_LICENCE) ;; \
 		@LIBRARY@) sed '/^\/\/. sourceMappingURL/d' $(D3_SCRIPT) ;; \
-		@SCRIPTS@) cat $(page_scripts) ;; \
+		@SCRIPTS@) cat $(scripts_in_page) ;; \
 		*) printf '%s\n' "$$line" ;; \
 		esac || exit; \
 	done <$< >$@.part && mv $@.part $@

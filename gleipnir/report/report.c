@@ -1,3 +1,4 @@
+#include "cache/geometry.h"
 #include "names/labels.h"
 #include "report/sections.h"
 
@@ -9,7 +10,10 @@ enum {
 __asm__(".pushsection .rodata\n"
         "report_page: .incbin \"gleipnir/report/page.html\"\n"
         ".byte 0\n"
+        "comparison_page: .incbin \"gleipnir/report/comparison.html\"\n"
+        ".byte 0\n"
         ".popsection");
+extern const char comparison_page[] __attribute__((visibility("hidden")));
 extern const char report_page[] __attribute__((visibility("hidden")));
 
 static const char data_slot[] = "@DATA@";
@@ -85,12 +89,27 @@ static int write_escaped(const char *json, size_t size, void *output)
     return 0;
 }
 
+static void write_page(const char *page, const json_t *data, Output *output)
+{
+    const char *slot = strstr(page, data_slot);
+    const char *rest = slot + strlen(data_slot);
+    output_write(output, page, slot - page);
+    json_dump_callback(data, write_escaped, output, JSON_COMPACT);
+    output_write(output, rest, strlen(rest));
+}
+
 void report_write(const Findings *findings, Output *output)
 {
     json_auto_t *data = gather(findings);
-    const char *slot = strstr(report_page, data_slot);
-    const char *rest = slot + strlen(data_slot);
-    output_write(output, report_page, slot - report_page);
-    json_dump_callback(data, write_escaped, output, JSON_COMPACT);
-    output_write(output, rest, strlen(rest));
+    write_page(report_page, data, output);
+}
+
+void report_write_comparison(json_t *comparison, const CacheConfig *cache, Output *output)
+{
+    g_autofree char *geometry = geometry_spell(cache);
+    json_auto_t *data =
+        json_pack("{s{ss ss} s[{ss ss sb}] sO}", "run", "title", "Two runs", "version",
+                  PACKAGE_VERSION, "caches", "name", cache->name, "geometry", geometry, "holdsData",
+                  true, "comparison", comparison);
+    write_page(comparison_page, data, output);
 }

@@ -2,6 +2,7 @@
 #ifndef GLEIPNIR_REPORT_REPORT_H
 #define GLEIPNIR_REPORT_REPORT_H
 
+#include <jansson.h>
 #include <time.h>
 
 #include "analysis/simulation.h"
@@ -22,5 +23,8 @@ typedef struct {
 } Findings;
 
 void report_write(const Findings *findings, Output *output);
+
+/* The page of `gleipnir diff`, from its ComparisonData. */
+void report_write_comparison(json_t *comparison, const CacheConfig *cache, Output *output);
 
 #endif

@@ -231,5 +231,24 @@ class OtherTraces(PageTest):
         expect("not a regular file")
 
 
+class Comparison(PageTest):
+    def test_delay(self):
+        subprocess.run(["gcc", "-g", "-O1", "-DMARKS", f"-I{ROOT}/include",
+                        ROOT / "tests/programs/cache/delay.c", "-o", "delay"],
+                       check=True)
+        gleipnir("record", "-o", "a.trace", "--", "./delay")
+        gleipnir("record", "-o", "b.trace", "--", "./delay", "500000")
+        gleipnir("diff", "-o", "diff.html", "a.trace", "b.trace")
+        page.driver.get(Path("diff.html").resolve().as_uri())
+        self.assert_says("h1", "No real change")
+        self.assertEqual(page.rows("changes")[0][0], "total")
+        [row] = page.rows("alignment")
+        self.assertEqual(row[1:3], ["main", "</script>late"])
+        in_a, in_b = (int(cell.replace(",", "")) for cell in row[5:7])
+        self.assertEqual(in_b - in_a, 1000000)
+        self.assertEqual(page.tip(".parting", .5, .9)[0], "Parting 1, in main")
+        ElementTree.fromstring(page.save("aligned", "SVG"))
+
+
 if __name__ == "__main__":
     unittest.main()

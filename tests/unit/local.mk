@@ -6,6 +6,7 @@ unit_tests += tests/unit/validate_test
 unit_tests += tests/unit/schedule_test
 unit_tests += tests/unit/cache_plan_test
 unit_tests += tests/unit/reuse_test
+unit_tests += tests/unit/placement_test
 unit_tests += tests/unit/timeline_test
 unit_tests += tests/unit/hierarchy_test
 check_PROGRAMS += $(unit_tests)

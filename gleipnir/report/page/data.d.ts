@@ -94,7 +94,20 @@ interface SourceData {
   isCut?: boolean;
 }
 
+/** What `gleipnir diff --format=json` prints, and two more. Each row's keys end in _a or _b. */
+interface ComparisonData extends Record<string, any> {
+  /** The total, and then the largest changes. */
+  rows: Record<string, any>[];
+  partings: Record<string, any>[];
+  /** Times in A and B that belong together. */
+  path: number[][];
+  /** Of A and B, each in equal parts of its run. */
+  misses: number[][];
+}
+
 interface ReportData {
+  /** Only on the page of `gleipnir diff`, which has little else. */
+  comparison?: ComparisonData;
   run: {
     title: string;
     notices: string[];

@@ -13,7 +13,7 @@ function drawSection(section) {
 }
 
 function start() {
-  const shown = data.timeline.end ? sections : sections.slice(0, 1);
+  const shown = data.comparison || data.timeline.end ? sections : sections.slice(0, 1);
   document.title = `${data.run.title} – Gleipnir`;
   d3.select("footer")
     .insert("p", "details")
@@ -26,7 +26,7 @@ function start() {
     d3.select("main").append("section").attr("id", section.id);
     drawSection(section);
   }
-  if (!data.timeline.end) return;
+  if (!shown.some(section => section.followsLevel)) return;
   d3.select("#level")
     .node()
     .append(
