@@ -16,6 +16,11 @@ const GOptionEntry convert_options[] = {
     {0},
 };
 
+const char *convert_output_name(void)
+{
+    return output_name;
+}
+
 /* Not before a trace has opened, so that a mistyped name leaves the output file alone. */
 static Output *open_output(const Format *format)
 {

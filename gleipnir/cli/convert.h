@@ -7,6 +7,9 @@
 
 extern const GOptionEntry convert_options[];
 
+/* As given with -o, or NULL. */
+const char *convert_output_name(void);
+
 /* Returns the exit status. */
 int convert(const Arguments *arguments, const Format *format);
 

@@ -173,7 +173,7 @@ unsigned filter_reader_flags(const Filter *filter)
     return filter->reader_flags | (given.all_events ? GLEIPNIR_WITH_ALL_EVENTS : 0);
 }
 
-void filter_start(Filter *filter, Trace *trace)
+void filter_attach(Filter *filter, Trace *trace)
 {
     filter->trace = trace;
 
@@ -181,6 +181,11 @@ void filter_start(Filter *filter, Trace *trace)
     g_byte_array_set_size(filter->functions.passes, 0);
     g_byte_array_set_size(filter->sites, 0);
     g_array_set_size(filter->roots, 0);
+}
+
+void filter_start(Filter *filter, Trace *trace)
+{
+    filter_attach(filter, trace);
     filter->not_before = 0;
     gleipnir_stop_at(trace->reader, filter->to);
     if (filter->from && gleipnir_seek(trace->reader, filter->from) < 0) {
@@ -206,7 +211,25 @@ static void judge_new_rows(Filter *filter)
     g_array_set_size(filter->roots, tables->steps.count);
 }
 
-static bool thread_passes(const Filter *filter, uint32_t thread)
+void filter_range(const Filter *filter, uint64_t *from, uint64_t *to)
+{
+    *from = filter->from;
+    *to = filter->to;
+}
+
+bool filter_keeps_site(Filter *filter, uint32_t site)
+{
+    if (site >= filter->sites->len)
+        judge_new_rows(filter);
+    return filter->sites->data[site];
+}
+
+bool filter_chooses_accesses(const Filter *filter)
+{
+    return filter->variables.patterns->len || filter->kinds != ALL_KINDS;
+}
+
+bool filter_keeps_thread(const Filter *filter, uint32_t thread)
 {
     return !given.threads || g_hash_table_contains(filter->threads, GSIZE_TO_POINTER(thread));
 }
@@ -261,7 +284,7 @@ bool filter_read(Filter *filter, gleipnir_batch *batch)
             continue;
         if (batch->event && filter->kinds & 1 << EVENT_KIND)
             break;
-        if (batch->event || !thread_passes(filter, batch->thread))
+        if (batch->event || !filter_keeps_thread(filter, batch->thread))
             continue;
         if (!given.variables && !given.functions && filter->kinds == ALL_KINDS)
             break;

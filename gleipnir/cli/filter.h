@@ -22,6 +22,13 @@ void filter_start(Filter *filter, Trace *trace);
 /* As trace_read(), but a batch may come in parts, which share its count of instructions. */
 bool filter_read(Filter *filter, gleipnir_batch *batch);
 
+/* For a caller that reads the trace itself, in place of those two. */
+void filter_attach(Filter *filter, Trace *trace);
+void filter_range(const Filter *filter, uint64_t *from, uint64_t *to);
+bool filter_keeps_thread(const Filter *filter, uint32_t thread);
+bool filter_keeps_site(Filter *filter, uint32_t site);
+bool filter_chooses_accesses(const Filter *filter);
+
 /* Explains an empty result, if a list of patterns has matched no name. */
 void filter_report_unmatched(const Filter *filter);
 

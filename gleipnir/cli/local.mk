@@ -29,6 +29,15 @@ bin_gleipnir_SOURCES = \
 	gleipnir/cli/export.c \
 	gleipnir/cli/filter.c \
 	gleipnir/cli/filter.h \
+	gleipnir/cli/flow/executed.h \
+	gleipnir/cli/flow/flow.c \
+	gleipnir/cli/flow/flow.h \
+	gleipnir/cli/flow/scout.c \
+	gleipnir/cli/flow/scout.h \
+	gleipnir/cli/flow/sequences.c \
+	gleipnir/cli/flow/sequences.h \
+	gleipnir/cli/formats/branches.c \
+	gleipnir/cli/formats/champsim.c \
 	gleipnir/cli/formats/csv.c \
 	gleipnir/cli/formats/din.c \
 	gleipnir/cli/formats/format.h \

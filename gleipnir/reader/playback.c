@@ -157,6 +157,7 @@ void playback_event(Playback *playback, const Event *event, gleipnir_batch *batc
     const Stack *stack = playback->process->running->own_stack;
     if (!playback->source.facts.main_stack.end && stack->thread == 1)
         playback->source.facts.main_stack = (Extent){stack->start, stack->end};
+    playback->source.gaps += event->kind == EVENT_TRACING_OFF;
     if (event->kind == EVENT_CUT)
         deliver_part_of_block(playback, ((const CutEvent *)event_payload(event))->exit, batch);
     else if ((event->kind != EVENT_BLOCK || playback->with_block_events) &&

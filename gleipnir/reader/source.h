@@ -30,6 +30,7 @@ struct Source {
     Tables *tables;
     TraceFacts facts;
     uint64_t instructions; /* up to the end of the last batch */
+    uint64_t gaps;         /* how often tracing was seen to stop so far; binary traces only */
     uint64_t stop;         /* see gleipnir_stop_at(); the reader sets it */
     bool is_ahead;   /* a hint: the caller waits for another thread, which needs its processor */
     bool is_starved; /* a hint to the caller: the source waits for the program, which needs one */
