@@ -11,6 +11,7 @@ EXTRA_DIST += \
 	bench/programs/live_blocks.c \
 	bench/programs/matmul.c \
 	bench/programs/mergesort.c \
+	bench/programs/pairs.c \
 	bench/programs/short_processes.sh \
 	bench/programs/sparse.c \
 	bench/programs/stencil.c \
