@@ -57,6 +57,8 @@ analysis_sources = \
 	gleipnir/analysis/placement/replays.h \
 	gleipnir/analysis/placement/spread.c \
 	gleipnir/analysis/placement/spread.h \
+	gleipnir/analysis/placement/sure_hits.c \
+	gleipnir/analysis/placement/sure_hits.h \
 	gleipnir/analysis/placement/suspects.c \
 	gleipnir/analysis/placement/suspects.h \
 	gleipnir/analysis/relay.c \

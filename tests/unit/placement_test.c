@@ -49,7 +49,7 @@ static void make_accesses(Scene *scene, GRand *random, unsigned cores)
 {
     for (unsigned i = 0, object = 0, offset = 0; i < ACCESSES; i++) {
         if (i < OBJECTS || random_below(random, 3) == 0)
-            object = i < OBJECTS ? i : random_below(random, OBJECTS);
+            object = i < OBJECTS ? i : (i / 200 * 2 + random_below(random, 5)) % OBJECTS;
         Extent bytes = scene->objects[object];
         unsigned size = 1 << random_below(random, 6), last = bytes.end - bytes.start - size;
         offset = i < OBJECTS ? last : (offset + random_below(random, 12)) % (last + 1);
@@ -121,7 +121,8 @@ static HierarchyConfig random_caches(GRand *random)
                                          .ways = ways,
                                          .line = line,
                                          .sub_block = line,
-                                         .replacement = random_below(random, REPLACE_RANDOM + 1),
+                                         .replacement = random_below(random, 2) *
+                                                        random_below(random, REPLACE_RANDOM + 1),
                                          .writes_through = random_below(random, 8) == 0,
                                          .skips_write_allocation = random_below(random, 8) == 0,
                                          .inclusion = i && random_below(random, 8) == 0,
@@ -133,7 +134,7 @@ static HierarchyConfig random_caches(GRand *random)
 static void placements_are_legal_and_count_as_a_plain_replay(void **state G_GNUC_UNUSED)
 {
     g_autofree Scene *scene = g_new(Scene, 1);
-    for (unsigned seed = 0; seed < 150; seed++) {
+    for (unsigned seed = 0; seed < 300; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         lay_out(scene, random);
         make_accesses(scene, random, seed % 3 ? 1 : 3);

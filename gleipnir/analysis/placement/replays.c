@@ -1,8 +1,10 @@
-/* Each reference finds its piece once. Then, for each placement, a loop without branches moves it
- * and drops it if it repeats the latest line of its set. Only the rest is simulated. */
+/* Each reference finds its piece once, and is dropped if it hits under every placement. Then, for
+ * each placement, a loop without branches moves it and drops it if it repeats the latest line of
+ * its set. Only the rest is simulated. */
 #include "analysis/placement/replays.h"
 
 #include "analysis/fanout.h"
+#include "analysis/placement/sure_hits.h"
 #include "analysis/simulation.h"
 #include "cache/entrance.h"
 
@@ -37,6 +39,7 @@ struct Replays {
     uint32_t watched_sets; /* 0 if repeats matter */
     unsigned line_shift;
     const Pieces *pieces;
+    SureHits *sure_hits; /* may be NULL */
     GArray *haunts;
     Fanout *all;
     Variant *rows;
@@ -146,12 +149,13 @@ static void take(Stage *stage, const Run *run)
         self->references[kept] = *reference;
         self->their_pieces[kept] = haunt->piece;
         /* No placement splits a granule. */
-        uint64_t piece = (uint64_t)haunt->piece << 44;
-        uint64_t first = reference->address / GRANULE + piece;
-        uint64_t last = (reference->address + reference->size - 1) / GRANULE + piece;
+        uint64_t first = granule_of(reference->address, haunt->piece);
+        uint64_t last = granule_of(reference->address + reference->size - 1, haunt->piece);
         kept += !drops_repeats | (first != latest) | (last != latest);
         latest = last;
     }
+    if (drops_repeats && self->sure_hits)
+        kept = sure_hits_drop(self->sure_hits, self->references, self->their_pieces, kept);
     Run placed = *run;
     placed.references = self->references;
     placed.offsets = self->their_pieces;
@@ -207,6 +211,8 @@ Replays *replays_new(const HierarchyConfig *config, unsigned cache, const Pieces
     uint32_t sets = steady_sets(&self->config, false, line);
     if (line >= GRANULE && __builtin_popcount(line) == 1)
         self->watched_sets = MIN(sets & -sets, MAX_WATCHED_SETS);
+    if (self->watched_sets)
+        self->sure_hits = sure_hits_new(&config->caches[first_data_cache(config)]);
     self->line_shift = __builtin_ctz(line);
     self->pieces = pieces;
     self->haunts = g_array_new(FALSE, FALSE, sizeof(Haunt));
@@ -232,6 +238,7 @@ void replays_free(Replays *replays)
     for (unsigned i = 0; i < count; i++)
         hierarchy_free(replays->rows[i].hierarchy);
     g_free(replays->rows);
+    g_free(replays->sure_hits);
     g_array_unref(replays->haunts);
     g_free(replays);
 }
