@@ -217,6 +217,7 @@ ReferenceTail attribute_one(void *attribution, const Access *access, Stripes *sa
     Attribution *self = attribution;
     if (G_UNLIKELY(self->step_room <= access->site))
         make_room(self);
+    *same = EVERY_OFFSET;
     if (!self->is_detailed)
         return plain_guess(self, self->by_step, access)->tail;
     const DetailedGuess *known = detailed_guess(self, self->by_step, access, (Context){0});

@@ -12,7 +12,8 @@
 enum {
     /* A difference counts from this share of the misses, and this number of them. */
     NOTABLE_SHARE = 100,
-    NOTABLE_MISSES = 16
+    NOTABLE_MISSES = 16,
+    MINOR_SHARE = 16 /* of the greatest effect, below which an object is left out of a recipe */
 };
 
 typedef struct {
@@ -104,6 +105,9 @@ static json_t *best_placement(const Outcome *outcome)
     for (unsigned i = 0; i < outcome->suspects->len; i++) {
         const Suspect *suspect = outcome->suspects->pdata[i];
         g_autofree char *how = NULL;
+        if (is_whole &&
+            suspect_effect(suspect) * MINOR_SHARE < suspect_effect(outcome->suspects->pdata[0]))
+            break;
         if (is_whole && suspect->pieces) {
             uint64_t shift = shifts[g_array_index(suspect->pieces, uint32_t, 0)];
             g_autofree char *position = spell_position(placer, suspect->start + shift);
@@ -192,6 +196,8 @@ static void print_for_people(const Outcome *outcome, const Trace *trace)
     puts("Moving one object at a time:");
     json_auto_t *rows = suspects_table(outcome);
     table_print_rows(TABLE_FOR_PEOPLE, rows, true);
+    if (outcome->suspects->len > outcome->placing->placements->len / PLACEMENTS_PER_SUSPECT)
+        puts("More --placements would also try more variables.");
     print_best(outcome);
     Move stack = best_stack(outcome);
     g_autofree char *misses = spell_grouped(stack.misses);

@@ -93,7 +93,7 @@ static bool count_rows(const Diff *diff, Runs *runs, unsigned side)
 
 static bool stays_within_bound(const Diff *diff, const RowChange *total)
 {
-    double grown = growth(total->rows[0]->misses.median, total->rows[1]->misses.median);
+    double grown = growth(judged_misses(total, 0), judged_misses(total, 1));
     if ((total->verdict != VERDICT_WORSE && total->verdict != VERDICT_UNKNOWN) ||
         grown <= diff->most_growth)
         return true;
@@ -106,8 +106,12 @@ static bool stays_within_bound(const Diff *diff, const RowChange *total)
 static bool tell(const Diff *diff, const Runs *runs)
 {
     bool knows_noise = is_recorded(diff->traces[0]);
-    g_autoptr(GArray) changes = row_changes_new(runs->rows, knows_noise);
-    g_autoptr(GArray) totals = row_changes_new(runs->totals, knows_noise);
+    Basis basis = knows_noise ? BASIS_PLACEMENTS : BASIS_COUNTS_ALONE;
+    if (knows_noise && runs_resize_globals(stream_owners(runs->placings[0]->first),
+                                           stream_owners(runs->placings[1]->first)))
+        basis = BASIS_RESIZED_GLOBALS;
+    g_autoptr(GArray) changes = row_changes_new(runs->rows, basis);
+    g_autoptr(GArray) totals = row_changes_new(runs->totals, basis);
     g_auto(Alignment) alignment = alignment_new(runs->courses);
     bool heeds_misses =
         !knows_noise || verdict_is_real(g_array_index(changes, RowChange, 0).verdict);

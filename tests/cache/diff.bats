@@ -40,6 +40,11 @@ cells() {
     expect_status 0 diff --placements=16 --format=csv before after
     cells name verdict=better | head -n 2 | assert_lines total image
     expect_status 1 diff --placements=16 --fail-above=5 after before
+
+    record_as before 5 "$EXAMPLES/realign.c"
+    record_as after 5 -DADVISED "$EXAMPLES/realign.c"
+    expect_status 1 diff --fail-above=100 after before
+    assert_match '^B is worse' stdout
 }
 
 @test "rows match across folders, file names and shifted lines" {

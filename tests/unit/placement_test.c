@@ -183,7 +183,7 @@ static void lines_are_found_again_after_edits(void **state G_GNUC_UNUSED)
                 g_array_append_vals(rows[side], &row, missing != side);
             }
         }
-        g_autoptr(GArray) changes = row_changes_new(rows, true);
+        g_autoptr(GArray) changes = row_changes_new(rows, BASIS_PLACEMENTS);
         for (unsigned i = 0; i < changes->len; i++) {
             const RowChange *change = &g_array_index(changes, RowChange, i);
             kept -= change->rows[0]->accesses == change->rows[1]->accesses;

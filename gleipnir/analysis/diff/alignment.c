@@ -10,9 +10,9 @@ enum {
     BAND_SHARE = 8
 };
 
-/* A step that pairs with none costs less than one that pairs badly, so that what only one run does
- * is skipped where it happens. Where nothing tells, the pull spreads the skips evenly. */
-static const float SKIP_COST = 0.4F, SKIP_SHARE = 0.25F, PULL = 0.001F;
+/* Skipping a step in each run costs just more than pairing the two most unlike ones. Where nothing
+ * tells which to skip, the pull spreads the skips evenly. */
+static const float SKIP_COST = 0.52F, PULL = 0.001F;
 
 static Moment moment_at(const GArray *moments, size_t i)
 {
@@ -150,9 +150,8 @@ static uint8_t *warp(const Leg *left, const Leg *right)
             row[j] = INFINITY;
         for (size_t j = MAX(middle - MIN(middle, reach), !i); j <= MIN(middle + reach, m); j++) {
             float apart = unlikeness(left->features[i - !!i], right->features[j - !!j]);
-            float skip = SKIP_COST + SKIP_SHARE * apart;
-            float ways[] = {[LEFT] = i ? above[j] + skip : INFINITY,
-                            [RIGHT] = j ? row[j - 1] + skip : INFINITY,
+            float ways[] = {[LEFT] = i ? above[j] + SKIP_COST : INFINITY,
+                            [RIGHT] = j ? row[j - 1] + SKIP_COST : INFINITY,
                             [LEFT | RIGHT] = i && j ? above[j - 1] + apart : INFINITY};
             uint8_t move = ways[LEFT] <= ways[RIGHT] ? LEFT : RIGHT;
             move = ways[move] < ways[LEFT | RIGHT] ? move : LEFT | RIGHT;

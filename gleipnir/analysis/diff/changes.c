@@ -40,7 +40,7 @@ static float score(const Matching *matching, RowList left, size_t i, RowList rig
 
 static void add_change(Matching *matching, const RunRow *a, const RunRow *b)
 {
-    g_array_append_vals(matching->changes, &(RowChange){{a, b}, VERDICT_SAME}, 1);
+    g_array_append_vals(matching->changes, &(RowChange){.rows = {a, b}}, 1);
     g_hash_table_add(matching->paired, (void *)a);
     g_hash_table_add(matching->paired, (void *)b);
 }
@@ -137,25 +137,35 @@ static uint64_t distance(uint64_t a, uint64_t b)
     return MAX(a, b) - MIN(a, b);
 }
 
-static Verdict judge(const Spread *a, const Spread *b, uint64_t total, bool knows_noise)
+static Verdict judge(RowChange *change, uint64_t total, Basis basis)
 {
+    const Spread *a = &change->rows[0]->misses, *b = &change->rows[1]->misses;
     if (a->recorded == b->recorded && a->median == b->median)
         return VERDICT_SAME;
-    if (!knows_noise)
+    if (basis == BASIS_COUNTS_ALONE)
         return VERDICT_UNKNOWN;
-    if (a->usual_low <= b->usual_high && b->usual_low <= a->usual_high)
-        return a->recorded == b->recorded ? VERDICT_SAME : VERDICT_NOISE;
-    uint64_t least = MAX(a->median / LEAST_SHARE_OF_ROW, total / LEAST_SHARE_OF_RUN);
-    if (distance(a->median, b->median) < MAX(least, LEAST_MISSES))
+    uint64_t least =
+        MAX(MAX(a->median / LEAST_SHARE_OF_ROW, total / LEAST_SHARE_OF_RUN), LEAST_MISSES);
+    bool ranges_meet = a->usual_low <= b->usual_high && b->usual_low <= a->usual_high;
+    if (!ranges_meet && distance(a->median, b->median) >= least)
+        return b->median < a->median ? VERDICT_BETTER : VERDICT_WORSE;
+    uint64_t usual = MAX(a->usual_high, b->usual_high),
+             width = usual - MIN(a->usual_low, b->usual_low);
+    change->is_built_in =
+        basis == BASIS_RESIZED_GLOBALS &&
+        MAX(a->recorded, b->recorded) >= MAX(usual, MIN(a->recorded, b->recorded)) + width + least;
+    if (change->is_built_in)
+        return b->recorded < a->recorded ? VERDICT_BETTER : VERDICT_WORSE;
+    if (!ranges_meet)
         return VERDICT_SLIGHT;
-    return b->median < a->median ? VERDICT_BETTER : VERDICT_WORSE;
+    return a->recorded == b->recorded ? VERDICT_SAME : VERDICT_NOISE;
 }
 
 static uint64_t size_of(const RowChange *change)
 {
-    const Spread *a = &change->rows[0]->misses, *b = &change->rows[1]->misses;
-    return verdict_is_real(change->verdict) ? distance(a->median, b->median)
-                                            : distance(a->recorded, b->recorded);
+    return verdict_is_real(change->verdict)
+               ? distance(judged_misses(change, 0), judged_misses(change, 1))
+               : distance(change->rows[0]->misses.recorded, change->rows[1]->misses.recorded);
 }
 
 static int compare_changes(const void *left, const void *right)
@@ -170,7 +180,7 @@ static int compare_changes(const void *left, const void *right)
     return g_strcmp0(a->rows[0]->name, b->rows[0]->name);
 }
 
-GArray *row_changes_new(GArray *const rows[2], bool knows_noise)
+GArray *row_changes_new(GArray *const rows[2], Basis basis)
 {
     g_autoptr(GHashTable) paired = g_hash_table_new(NULL, NULL);
     Matching matching = {.changes = g_array_new(FALSE, FALSE, sizeof(RowChange)), .paired = paired};
@@ -195,8 +205,7 @@ GArray *row_changes_new(GArray *const rows[2], bool knows_noise)
     }
     for (unsigned i = 0; i < matching.changes->len; i++) {
         RowChange *change = &g_array_index(matching.changes, RowChange, i);
-        change->verdict = judge(&change->rows[0]->misses, &change->rows[1]->misses,
-                                MIN(totals[0], totals[1]), knows_noise);
+        change->verdict = judge(change, MIN(totals[0], totals[1]), basis);
     }
     g_array_sort(matching.changes, compare_changes);
     return matching.changes;

@@ -10,7 +10,7 @@ enum {
     LEAST_SHARE_OF_RUN = 50,
     LEAST_TIME = 500,
     LEAST_MISSES = 100,
-    LEAST_SHARE_OF_STRETCH = 20 /* and by this share of its own */
+    LEAST_SHARE_OF_STRETCH = 50 /* and by this share of its own */
 };
 
 enum {
@@ -73,9 +73,12 @@ static Parting describe(const Cutting *cutting, size_t from, size_t to)
     return parting;
 }
 
+/* Whether it is more of the latest parting, after no more than a short pause. */
 static bool goes_on(const Cutting *cutting, size_t from, size_t to, const Parting *next)
 {
-    if (!cutting->partings->len || cutting->last_end != from ||
+    if (!cutting->partings->len ||
+        2 * duration(cutting, cutting->last_end, from) >
+            duration(cutting, cutting->last_start, to) ||
         g_strcmp0(g_array_index(cutting->partings, Parting, cutting->partings->len - 1).function,
                   next->function) != 0)
         return false;

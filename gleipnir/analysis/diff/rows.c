@@ -203,3 +203,29 @@ bool runs_are_related(const Owners *left, const Owners *right)
     }
     return false;
 }
+
+/* From each name to the size of the largest. */
+static GHashTable *sizes_of_globals(const Owners *owners)
+{
+    GHashTable *sizes = g_hash_table_new(g_str_hash, g_str_equal);
+    for (const Owner *owner = owners->rows; owner < owners->rows + owners->count; owner++) {
+        const Variable *variable = &owners->tables->variables.rows[owner->variable];
+        const char *name = tables_string(owners->tables, variable->name);
+        if (variable->storage == STORAGE_STATIC &&
+            variable->size > GPOINTER_TO_SIZE(g_hash_table_lookup(sizes, name)))
+            g_hash_table_insert(sizes, (char *)name, GSIZE_TO_POINTER(variable->size));
+    }
+    return sizes;
+}
+
+static gboolean has_another_size(void *name, void *size, void *sizes)
+{
+    return g_hash_table_contains(sizes, name) && g_hash_table_lookup(sizes, name) != size;
+}
+
+bool runs_resize_globals(const Owners *left, const Owners *right)
+{
+    g_autoptr(GHashTable) ours = sizes_of_globals(left);
+    g_autoptr(GHashTable) theirs = sizes_of_globals(right);
+    return g_hash_table_find(ours, has_another_size, theirs);
+}

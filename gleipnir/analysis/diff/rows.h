@@ -26,4 +26,7 @@ GArray *run_rows_new(const Owners *owners, Trait by, const Replays *replays, uns
 /* Whether the two traces share enough names to be of one program. */
 bool runs_are_related(const Owners *left, const Owners *right);
 
+/* Whether a global that both touch has another size in each. */
+bool runs_resize_globals(const Owners *left, const Owners *right);
+
 #endif

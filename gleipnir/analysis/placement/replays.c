@@ -10,6 +10,8 @@
 
 enum {
     MAX_WATCHED_SETS = 512,
+    USUAL_LINE_SHIFT = 6,
+    WORD_BITS = 64,
     STRETCH = 1024 /* references that are moved at a time, so that they stay in our own cache */
 };
 
@@ -47,26 +49,23 @@ struct Replays {
     uint64_t their_pieces[MAX_RUN];
 };
 
-/* With several cores, a repeat must also have the same core and kind. */
-ALWAYS_INLINE size_t move_and_sift(Variant *variant, const Reference *references,
-                                   const uint64_t *pieces, size_t count, Reference *out,
-                                   bool is_plain)
+/* A bit for each reference that is no repeat. With several cores, a repeat must also have the same
+ * core and kind. Copying the others here would make each look-up wait for the one before. */
+ALWAYS_INLINE uint64_t sift(Variant *variant, const Reference *references, const uint64_t *pieces,
+                            size_t count, bool is_plain)
 {
     const uint64_t *shifts = variant->shifts;
     uint64_t *latest = variant->latest;
-    unsigned line_shift = is_plain ? 6 : variant->replays->line_shift;
+    unsigned line_shift = is_plain ? USUAL_LINE_SHIFT : variant->replays->line_shift;
     uint64_t set_mask = variant->replays->watched_sets - 1;
-    size_t kept = 0;
+    uint64_t kept = 0;
     for (size_t i = 0; i < count; i++) {
-        Reference *moved = &out[kept];
         uint64_t address = references[i].address + shifts[pieces[i]];
         uint64_t line = address >> line_shift;
         uint64_t last = (address + references[i].size - 1) >> line_shift;
         uint64_t door = is_plain ? 0 : (uint64_t)door_of(&references[i]) << 56;
-        *moved = references[i];
-        moved->address = address;
         if (!is_plain && references[i].kind == REFERENCE_FETCH) {
-            kept++;
+            kept = 2 * kept + 1;
             continue;
         }
         uint64_t news = latest[line & set_mask] ^ (line | door);
@@ -76,40 +75,44 @@ ALWAYS_INLINE size_t move_and_sift(Variant *variant, const Reference *references
             news |= latest[line & set_mask] ^ (line | door);
             latest[line & set_mask] = line | door;
         }
-        kept += news != 0;
+        kept = 2 * kept + (news != 0);
     }
     return kept;
 }
 
-static size_t move_all(const Variant *variant, const Reference *references, const uint64_t *pieces,
-                       size_t count, Reference *out)
+/* The first reference has the highest bit. */
+static uint64_t choose(Variant *variant, const Run *run, size_t first, size_t count)
 {
-    for (size_t i = 0; i < count; i++) {
-        out[i] = references[i];
-        out[i].address += variant->shifts[pieces[i]];
-    }
-    return count;
+    const Replays *replays = variant->replays;
+    const Reference *references = run->references + first;
+    const uint64_t *pieces = run->offsets + first;
+    if (!replays->watched_sets)
+        return bit_span(0, count - 1);
+    if (run->core_count == 1 && !replays->needs_fetches && replays->line_shift == USUAL_LINE_SHIFT)
+        return sift(variant, references, pieces, count, true);
+    return sift(variant, references, pieces, count, false);
 }
 
 /* The run's offsets are its pieces. */
 static void take_placed(Stage *stage, const Run *run)
 {
     Variant *variant = (Variant *)stage;
-    const Replays *replays = variant->replays;
-    bool is_plain = run->core_count == 1 && !replays->needs_fetches && replays->line_shift == 6;
     hierarchy_reserve(variant->hierarchy, run->owner_count, run->core_count);
-    Reference moved[STRETCH];
-    for (size_t done = 0; done < run->count; done += STRETCH) {
-        const Reference *references = run->references + done;
-        const uint64_t *pieces = run->offsets + done;
-        size_t count = MIN(run->count - done, STRETCH);
-        if (!replays->watched_sets)
-            count = move_all(variant, references, pieces, count, moved);
-        else if (is_plain)
-            count = move_and_sift(variant, references, pieces, count, moved, true);
-        else
-            count = move_and_sift(variant, references, pieces, count, moved, false);
-        hierarchy_run(variant->hierarchy, moved, count, NULL);
+    Reference moved[STRETCH + WORD_BITS];
+    size_t total = 0;
+    for (size_t first = 0, end; first < run->count; first = end) {
+        end = MIN(run->count, first + WORD_BITS);
+        uint64_t chosen = choose(variant, run, first, end - first);
+        total += __builtin_popcountll(chosen);
+        for (Reference *at = moved + total; chosen; chosen &= chosen - 1) {
+            size_t i = end - 1 - __builtin_ctzll(chosen);
+            *--at = run->references[i];
+            at->address += variant->shifts[run->offsets[i]];
+        }
+        if (total >= STRETCH || end == run->count) {
+            hierarchy_run(variant->hierarchy, moved, total, NULL);
+            total = 0;
+        }
     }
 }
 

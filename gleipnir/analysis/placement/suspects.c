@@ -4,7 +4,6 @@
 #include "analysis/placement/spread.h"
 
 enum {
-    PLACEMENTS_PER_SUSPECT = 8,
     MOVES_PER_VARIABLE = 2,
     MOVES_OF_IDLE_STACK = 2,
     LEAST_SHARE = 16 /* of the widest spread that a suspect's own must reach */

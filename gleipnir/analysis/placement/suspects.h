@@ -5,6 +5,10 @@
 #include "analysis/placement/placement.h"
 #include "analysis/placement/replays.h"
 
+enum {
+    PLACEMENTS_PER_SUSPECT = 8
+};
+
 /* From the recorded placement. */
 typedef struct {
     uint64_t bytes; /* of padding, or the stack's offset */

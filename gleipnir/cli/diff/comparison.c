@@ -46,6 +46,11 @@ static char *spell_conclusion(const Comparison *comparison)
     if (!knows_noise(comparison))
         return g_strdup(
             "Only traces from 'gleipnir record' can tell a change from placement noise.");
+    if (comparison->total.is_built_in)
+        return g_strdup_printf("B is %s, beyond placement noise: %+.1f%% %s misses. With the sizes "
+                               "that they have in %c, the globals clash.",
+                               verdict_names[comparison->total.verdict], recorded, level,
+                               recorded < 0 ? 'A' : 'B');
     if (verdict_is_real(comparison->total.verdict))
         return g_strdup_printf("B is %s, beyond placement noise: %+.1f%% %s misses at the median.",
                                verdict_names[comparison->total.verdict], median, level);
