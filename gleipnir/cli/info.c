@@ -162,6 +162,12 @@ static void set_identity(json_t *facts, const Trace *trace)
     set_text(facts, "id", stated->id);
     set_text(facts, "command", command);
     json_object_set_new(facts, "pid", stated->pid ? json_sprintf("%u", stated->pid) : json_null());
+    if (stated->place.size) {
+        set_count(facts, "rank", stated->place.rank);
+        set_count(facts, "ranks", stated->place.size);
+        set_text(facts, "host", stated->place.host);
+        set_text(facts, "job", *stated->place.job ? stated->place.job : NULL);
+    }
     bool is_whole = stated->has_ended && !trace->is_damaged;
     bool can_tell = stated->marks_its_end || trace->is_damaged;
     json_object_set_new(facts, "whole", can_tell ? json_boolean(is_whole) : json_null());

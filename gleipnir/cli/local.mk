@@ -52,6 +52,8 @@ bin_gleipnir_SOURCES = \
 	gleipnir/cli/info.c \
 	gleipnir/cli/launch.c \
 	gleipnir/cli/launch.h \
+	gleipnir/cli/launcher.c \
+	gleipnir/cli/launcher.h \
 	gleipnir/cli/live_source.c \
 	gleipnir/cli/live_source.h \
 	gleipnir/cli/main.c \

@@ -262,6 +262,11 @@ void binary_source_pause_at(Source *source, uint64_t instructions)
     ((BinarySource *)source)->pause = instructions;
 }
 
+static void read_facts(Source *source)
+{
+    chunks_read_info(&((BinarySource *)source)->chunks);
+}
+
 static void free_source(Source *source)
 {
     BinarySource *binary = (BinarySource *)source;
@@ -282,6 +287,7 @@ Source *binary_source_new(Input *input, unsigned flags, GError **error)
     playback_init(&binary->playback, tables_new(), flags);
     source->read = read_batch;
     source->seek = seek;
+    source->read_facts = read_facts;
     source->free = free_source;
     binary->last_chunk = NO_CHUNK;
     binary->pause = UINT64_MAX;

@@ -7,6 +7,19 @@ enum {
     TRAILER_BYTES = sizeof(SectionHeader) + 16
 };
 
+static void read_place(JobPlace *place, Cursor *cursor)
+{
+    uint64_t size = cursor_uleb(cursor);
+    uint64_t rank = cursor_uleb(cursor);
+    const char *host = cursor_string(cursor);
+    const char *job = cursor_string(cursor);
+    if (cursor->failed || rank >= size || size > INT32_MAX)
+        return;
+    *place = (JobPlace){.size = size, .rank = rank};
+    g_strlcpy(place->host, host, sizeof place->host);
+    g_strlcpy(place->job, job, sizeof place->job);
+}
+
 static void read_info(Chunks *chunks, Bytes payload)
 {
     if (chunks->facts->id)
@@ -19,6 +32,7 @@ static void read_info(Chunks *chunks, Bytes payload)
     for (uint64_t count = cursor_uleb(&cursor); count && (argument = cursor_string(&cursor));
          count--)
         g_ptr_array_add(chunks->fact_strings, g_strdup(argument));
+    read_place(&chunks->facts->place, &cursor);
     char *kept_id = g_strdup(id ? id : "");
     g_ptr_array_add(chunks->fact_strings, NULL);
     g_ptr_array_add(chunks->fact_strings, kept_id);
@@ -35,6 +49,14 @@ bool chunks_init(Chunks *chunks, Input *input, Tables *tables, TraceFacts *facts
     bool is_readable = sections_begin(&chunks->sections, input, error);
     facts->version = chunks->sections.version;
     return is_readable;
+}
+
+void chunks_read_info(Chunks *chunks)
+{
+    if (sections_next(&chunks->sections, &chunks->held, NULL) <= 0)
+        chunks->held = (Section){0};
+    else if (chunks->held.type == SECTION_INFO)
+        read_info(chunks, chunks->held.payload);
 }
 
 void chunks_deinit(Chunks *chunks)

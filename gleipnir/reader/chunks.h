@@ -34,6 +34,9 @@ typedef struct {
 bool chunks_init(Chunks *chunks, Input *input, Tables *tables, TraceFacts *facts, GError **error);
 void chunks_deinit(Chunks *chunks);
 
+/* Only before anything else is read. */
+void chunks_read_info(Chunks *chunks);
+
 /* As gleipnir_read(). */
 int chunks_next(Chunks *chunks, Chunk *chunk, GError **error);
 

@@ -6,6 +6,7 @@
 #include "names/replay.h"
 #include "reader/input.h"
 #include "trace/extent.h"
+#include "trace/job.h"
 #include "trace/tables.h"
 
 /* What a trace says about itself. Fields stay 0 if it does not say. */
@@ -17,9 +18,10 @@ typedef struct {
     Extent main_stack;
     const char *id;
     const char *const *command; /* ends in NULL */
-    bool has_instructions;      /* for text, this turns true at the first one */
-    bool marks_its_end;         /* so that a trace without its end was cut short */
-    bool has_ended;             /* the end mark has been read */
+    JobPlace place;
+    bool has_instructions; /* for text, this turns true at the first one */
+    bool marks_its_end;    /* so that a trace without its end was cut short */
+    bool has_ended;        /* the end mark has been read */
 } TraceFacts;
 
 typedef struct Source Source;
@@ -42,6 +44,9 @@ struct Source {
     /* As gleipnir_read() and gleipnir_seek(). A trace that was cut short fails once, at its end. */
     int (*read)(Source *source, gleipnir_batch *batch, GError **error);
     bool (*seek)(Source *source, uint64_t instructions, GError **error);
+
+    /* Fills the facts that stand at the start, and reads no accesses. May be NULL. */
+    void (*read_facts)(Source *source);
 
     /* The end of the access's text line, from the kind on, as in "GS cells[2].links[0]": escaped,
      * and empty if there is no name. Lasts until the next call. */

@@ -21,6 +21,8 @@
 #define FIRST_ONLY_OPTION "--gleipnir-first-only"
 /* Beside that, gives the tool a socket whose other end is a recorder already. */
 #define HOST_OPTION "--" PROTOCOL_VERSION
+/* Gives the place in a parallel job, as RANK,SIZE,HOST,JOB. */
+#define RANK_OPTION "--gleipnir-rank"
 #define RECORDER_NAME "gleipnir-recorder"
 
 enum {
@@ -50,6 +52,7 @@ typedef enum {
     MESSAGE_ASK_FUNCTION,  /* AddressMessage; answered in Answer.function_name */
     MESSAGE_RENAME,        /* text: the trace's new name, without the pid; a question */
     MESSAGE_FAULT,         /* FaultMessage; a question */
+    MESSAGE_RANK,          /* text: the value of RANK_OPTION, before the first MESSAGE_OPEN */
 } MessageKind;
 
 typedef struct {

@@ -30,6 +30,7 @@ struct Recorder {
     Counters *counters; /* these two are NULL unless an option asks for them */
     PageFrames *frames;
     GPtrArray *command;
+    JobPlace place;
     bool has_ended;
 };
 
@@ -65,7 +66,7 @@ static void make_sink(Recorder *recorder, const OpenMessage *request)
     if (recorder->host)
         recorder->sink = recorder->host->make_sink(recorder->host, options.tables, finder, command);
     else if (request->binary)
-        recorder->sink = binary_sink_new(options.tables, finder, command);
+        recorder->sink = binary_sink_new(options.tables, finder, command, &recorder->place);
     else
         recorder->sink = text_sink_new(options.tables, finder, request, recorder->frames);
     recorder->sites = sites_new(recorder->program, options.tables, request->site_depth);
@@ -132,6 +133,17 @@ static void announce_object(Recorder *recorder, uint32_t object)
         recorder->sink->event(recorder->sink, &loaded.event);
 }
 
+static void read_place(JobPlace *place, const char *text)
+{
+    g_auto(GStrv) parts = g_strsplit(text, ",", 4);
+    if (g_strv_length(parts) < 4)
+        return;
+    place->rank = strtoul(parts[0], NULL, 10);
+    place->size = strtoul(parts[1], NULL, 10);
+    g_strlcpy(place->host, parts[2], sizeof place->host);
+    g_strlcpy(place->job, parts[3], sizeof place->job);
+}
+
 static Outcome handle_message(Recorder *recorder, const Event *message)
 {
     const void *payload = event_payload(message);
@@ -142,6 +154,9 @@ static Outcome handle_message(Recorder *recorder, const Event *message)
         return ANSWER;
     case MESSAGE_ARGUMENT:
         g_ptr_array_add(recorder->command, g_strdup(payload));
+        return GO_ON;
+    case MESSAGE_RANK:
+        read_place(&recorder->place, payload);
         return GO_ON;
     case MESSAGE_BLOCK:
         program_add_block(recorder->program, payload);

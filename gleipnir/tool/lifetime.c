@@ -56,6 +56,8 @@ void lifetime_begin(void)
     for (Word i = 0; i < VG_(sizeXA)(VG_(args_for_client)); i++)
         ring_send_with_text(MESSAGE_ARGUMENT, NULL, 0,
                             *(HChar **)VG_(indexXA)(VG_(args_for_client), i));
+    if (options.rank)
+        ring_send_with_text(MESSAGE_RANK, NULL, 0, options.rank);
     open_trace(0);
 }
 

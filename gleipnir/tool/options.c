@@ -127,6 +127,7 @@ static Bool parse_option(const HChar *argument)
                PARSE_SWITCH(argument, "--multi-process", ignored) ||
                VG_STR_CLO(argument, "--prog-lang", value) ||
                PARSE_SWITCH(argument, FIRST_ONLY_OPTION, options.first_only) ||
+               VG_STR_CLO(argument, RANK_OPTION, options.rank) ||
                VG_INT_CLO(argument, HOST_OPTION, options.host_socket) ||
                VG_INT_CLO(argument, AFTER_EXEC_OPTION, options.family_key);
     }

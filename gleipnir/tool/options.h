@@ -42,8 +42,9 @@ typedef struct {
     Pattern *final_functions;
     Pattern *ignored_objects;
     Bool first_only;
-    Long host_socket; /* 0 unless HOST_OPTION gave one */
-    Long family_key;  /* 0 unless this image follows an exec */
+    const HChar *rank; /* NULL unless RANK_OPTION gave one */
+    Long host_socket;  /* 0 unless HOST_OPTION gave one */
+    Long family_key;   /* 0 unless this image follows an exec */
 } Options;
 
 extern Options options;

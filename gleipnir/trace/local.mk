@@ -27,6 +27,7 @@ trace_sources = \
 	gleipnir/trace/extent.h \
 	gleipnir/trace/heap.c \
 	gleipnir/trace/heap.h \
+	gleipnir/trace/job.h \
 	gleipnir/trace/output.c \
 	gleipnir/trace/output.h \
 	gleipnir/trace/process.c \

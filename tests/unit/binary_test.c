@@ -94,7 +94,7 @@ static int write_trace(void **state)
     Tables *tables = tables_new();
     expected = g_array_new(FALSE, FALSE, sizeof(Expected));
     Output *output = output_new(g_file_open_tmp(NULL, &path, NULL), "trace");
-    sink = binary_sink_new(tables, (VariableFinder){0}, command);
+    sink = binary_sink_new(tables, (VariableFinder){0}, command, &(JobPlace){0});
     sink->begin(sink, output, 1);
     for (uint64_t number = 0; total_instructions < CHUNKS * CHUNK_INSTRUCTIONS - 5000; number++) {
         /* New code appears in every chunk. */

@@ -49,6 +49,7 @@ typedef struct {
 typedef struct {
     Sink sink;
     const char *const *command;
+    JobPlace place;
     Process *process;
     Packer *packer;
     TraceFile file;
@@ -225,6 +226,12 @@ static void write_info(Writer *writer, uint32_t pid)
     append_uleb(file->payload, g_strv_length((char **)writer->command));
     for (const char *const *argument = writer->command; *argument; argument++)
         append_string(file->payload, *argument);
+    if (writer->place.size) {
+        append_uleb(file->payload, writer->place.size);
+        append_uleb(file->payload, writer->place.rank);
+        append_string(file->payload, writer->place.host);
+        append_string(file->payload, writer->place.job);
+    }
     write_section(file, SECTION_INFO, 0);
 }
 
@@ -275,11 +282,13 @@ static void finish_file(Sink *sink)
     write_section(file, SECTION_TRAILER, 0);
 }
 
-Sink *binary_sink_new(const Tables *tables, VariableFinder finder, const char *const *command)
+Sink *binary_sink_new(const Tables *tables, VariableFinder finder, const char *const *command,
+                      const JobPlace *place)
 {
     Writer *writer = g_new0(Writer, 1);
     writer->sink = (Sink){begin_file, add_records, add_event, finish_file, heap_new()};
     writer->command = command;
+    writer->place = *place;
     writer->process = process_new(tables);
     writer->packer = packer_new(writer->process, finder);
     for (unsigned slot = 0; slot < CHUNK_SLOTS; slot++)
