@@ -19,7 +19,7 @@ check_PROGRAMS =
 CLEANFILES =
 EXTRA_DIST = NEWS.md README.md debian/changelog debian/control debian/copyright debian/docs \
 	debian/rules debian/source docs examples make/in-tree.mk quickstart.sh scripts \
-	tests/cache tests/cli tests/install.bats tests/report tests/selection
+	tests/cache tests/cli tests/cluster tests/install.bats tests/report tests/selection
 
 include_HEADERS = include/gleipnir.f90 include/gleipnir.h include/gleipnir_reader.h
 
@@ -69,6 +69,7 @@ libexec_gleipnir_gleipnir_recorder_LDADD = libgleipnir-recorder.la libgleipnir-t
 
 include gleipnir/report/local.mk
 include gleipnir/cli/local.mk
+include gleipnir/mpi/local.mk
 
 include gleipnir/tool/local.mk
 include make/tool.mk

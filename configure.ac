@@ -43,9 +43,11 @@ PKG_CHECK_MODULES([ARCHIVE], [libarchive zlib], [],
   [GLEIPNIR_MISSING([libarchive and zlib], [libarchive-dev zlib1g-dev])])
 PKG_CHECK_MODULES([JANSSON], [jansson], [], [GLEIPNIR_MISSING([Jansson], [libjansson-dev])])
 GLEIPNIR_FIND_D3
+GLEIPNIR_FIND_MPI
 GLEIPNIR_STOP_IF_MISSING
 
 GLEIPNIR_CHECK_VALGRIND_INTERNALS
+AC_SEARCH_LIBS([dlopen], [dl])
 
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])

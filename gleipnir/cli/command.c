@@ -3,10 +3,40 @@
 #include <stdio.h>
 
 #include "cli/progress.h"
+#include "cli/team.h"
+
+static _Thread_local struct {
+    GString *printed;
+    GPtrArray *said;
+} diversion;
+
+void divert_text(GString *printed, GPtrArray *said)
+{
+    diversion.printed = printed;
+    diversion.said = said;
+}
+
+void print(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (diversion.printed) {
+        g_string_append(diversion.printed, text);
+        return;
+    }
+    progress_erase();
+    (void)fputs(text, stdout);
+}
 
 static void say_list(const char *format, va_list arguments)
 {
     g_autofree char *message = g_strdup_vprintf(format, arguments);
+    if (diversion.said) {
+        g_ptr_array_add(diversion.said, g_steal_pointer(&message));
+        return;
+    }
     progress_erase();
     (void)fprintf(stderr, "gleipnir: %s\n", message);
 }
@@ -71,6 +101,8 @@ int command_run(const Command *command, char **argv)
 {
     g_autofree char *full_name = g_strconcat("gleipnir ", command->name, NULL);
     g_set_prgname(full_name);
+    if (command->shares_work)
+        team_join(argv);
 
     int count = 0;
     while (argv[count] && strcmp(argv[count], "--") != 0)
@@ -81,6 +113,10 @@ int command_run(const Command *command, char **argv)
     parse_options(command, &count, argv);
     if (program && !*program)
         fail_usage("no program follows --");
+    if (program && team_was_launched())
+        fail_usage("under mpirun or srun, record first, with 'gleipnir record -- %s'. Then give "
+                   "'%s' the traces",
+                   *program, full_name);
 
     g_autofree char **paths = g_new0(char *, count);
     g_autofree char **tool_options = g_new0(char *, count);

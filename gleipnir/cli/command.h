@@ -28,6 +28,7 @@ typedef struct {
     /* For flags of another style than GLib's: removes them from the words before `--`, of which the
      * first is the subcommand's name. May be NULL. */
     void (*take_flags)(int *count, char **words);
+    bool shares_work; /* under mpirun; see team.h */
     int (*run)(const Arguments *arguments);
 } Command;
 
@@ -56,7 +57,13 @@ int command_run(const Command *command, char **argv);
 /* Prints a line on standard error. */
 void say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
-/* The same, then points to --help and exits. */
+/* As printf(), for results. */
+void print(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* Keeps what this thread prints and says, until it is called with NULLs. */
+void divert_text(GString *printed, GPtrArray *said);
+
+/* As say(), then points to --help and exits. */
 G_NORETURN void fail_usage(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 /* The value's position among the choices, which end in NULL. Any other value is bad usage. */

@@ -32,19 +32,34 @@ static bool has_valgrind_files(const char *folder)
 }
 
 /* The folder beside this executable comes first, so a build folder or a moved prefix works. */
-static char *find_tool_folder(void)
+static char *folder_beside(void)
 {
     g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *bin = g_path_get_dirname(self ? self : "/");
     g_autofree char *prefix = g_path_get_dirname(bin);
-    g_autofree char *beside = g_build_filename(prefix, "libexec", "gleipnir", NULL);
+    return g_build_filename(prefix, "libexec", "gleipnir", NULL);
+}
+
+char *launch_find_file(const char *name)
+{
+    g_autofree char *beside = folder_beside();
     const char *folders[] = {beside, INSTALLED_TOOL_FOLDER};
     for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
-        g_autofree char *tool = g_build_filename(folders[i], TOOL_NAME, NULL);
-        if (g_file_test(tool, G_FILE_TEST_EXISTS))
-            return has_valgrind_files(folders[i]) ? g_strdup(folders[i]) : NULL;
+        g_autofree char *path = g_build_filename(folders[i], name, NULL);
+        if (g_file_test(path, G_FILE_TEST_EXISTS))
+            return g_steal_pointer(&path);
     }
-    say("cannot find " TOOL_NAME " in %s or %s. Install Gleipnir again", folders[0], folders[1]);
+    return NULL;
+}
+
+static char *find_tool_folder(void)
+{
+    g_autofree char *tool = launch_find_file(TOOL_NAME);
+    g_autofree char *folder = tool ? g_path_get_dirname(tool) : folder_beside();
+    if (tool)
+        return has_valgrind_files(folder) ? g_steal_pointer(&folder) : NULL;
+    say("cannot find " TOOL_NAME " in %s or %s. Install Gleipnir again", folder,
+        INSTALLED_TOOL_FOLDER);
     return NULL;
 }
 

@@ -14,6 +14,9 @@ typedef struct {
     GThread *waiter;
 } Launch;
 
+/* The path of a file that is installed beside the tool, or NULL. The caller frees it. */
+char *launch_find_file(const char *name);
+
 /* `out_file` is as for --gleipnir-out-file. On failure, says why and returns false. */
 bool launch_start(Launch *launch, const Arguments *arguments, const char *out_file);
 

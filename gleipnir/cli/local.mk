@@ -67,6 +67,8 @@ bin_gleipnir_SOURCES = \
 	gleipnir/cli/reuse.c \
 	gleipnir/cli/reuse_tables.c \
 	gleipnir/cli/reuse_tables.h \
+	gleipnir/cli/roster.c \
+	gleipnir/cli/roster.h \
 	gleipnir/cli/schedule_options.c \
 	gleipnir/cli/schedule_options.h \
 	gleipnir/cli/sim.c \
@@ -74,6 +76,10 @@ bin_gleipnir_SOURCES = \
 	gleipnir/cli/sim/callgrind.h \
 	gleipnir/cli/sim/contention_tables.c \
 	gleipnir/cli/sim/cycle_tables.c \
+	gleipnir/cli/sim/merge.c \
+	gleipnir/cli/sim/merge.h \
+	gleipnir/cli/sim/merged_tables.c \
+	gleipnir/cli/sim/merged_tables.h \
 	gleipnir/cli/sim/miss_tables.c \
 	gleipnir/cli/sim/results.c \
 	gleipnir/cli/sim/results.h \
@@ -81,6 +87,8 @@ bin_gleipnir_SOURCES = \
 	gleipnir/cli/sim/sampled.h \
 	gleipnir/cli/sim/sampled_tables.c \
 	gleipnir/cli/sim/sampled_tables.h \
+	gleipnir/cli/sim/several.c \
+	gleipnir/cli/sim/several.h \
 	gleipnir/cli/sim/tables.h \
 	gleipnir/cli/spelling.c \
 	gleipnir/cli/spelling.h \
@@ -92,6 +100,10 @@ bin_gleipnir_SOURCES = \
 	gleipnir/cli/table.h \
 	gleipnir/cli/tally.c \
 	gleipnir/cli/tally.h \
+	gleipnir/cli/tasks.c \
+	gleipnir/cli/tasks.h \
+	gleipnir/cli/team.c \
+	gleipnir/cli/team.h \
 	gleipnir/cli/traces.c \
 	gleipnir/cli/traces.h
 

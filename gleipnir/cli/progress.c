@@ -10,8 +10,8 @@ enum {
     LATER_DELAY = G_USEC_PER_SEC / 5
 };
 
-static int64_t due;
-static bool is_shown;
+static _Thread_local int64_t due;
+static _Thread_local bool is_shown;
 
 void progress_show(uint64_t done_bytes, uint64_t total_bytes)
 {

@@ -9,10 +9,18 @@
 #include "cli/cpi_options.h"
 #include "cli/destination.h"
 #include "cli/schedule_options.h"
+#include "cli/sim/merged_tables.h"
+#include "cli/sim/several.h"
 #include "cli/spelling.h"
+#include "cli/spool.h"
 #include "cli/study.h"
+#include "cli/team.h"
 
 #define USUAL_PATH "gleipnir-report.html"
+
+enum {
+    MERGED_VARIABLES = 60
+};
 
 static char *given_path;
 
@@ -26,6 +34,7 @@ typedef struct {
     StudyPlan plan;
     const char *path;
     time_t recorded;
+    json_t *merged; /* NULL unless the trace is the worst of several */
 } Job;
 
 static bool write_page(const Job *job, const Findings *findings)
@@ -62,7 +71,7 @@ static bool report(Trace *trace, void *data)
     g_autofree char *title = command && *command ? spell_for_shell(command) : g_strdup(trace->name);
     return write_page(job, &(Findings){title, notices, job->recorded ? job->recorded : time(NULL),
                                        study->owners, study->simulation, observers, study->threads,
-                                       study->cores, study->advice, study->no_advice});
+                                       study->cores, study->advice, study->no_advice, job->merged});
 }
 
 /* A trace holds no date, so that two runs can give the same bytes. 0 if its file has none either.
@@ -74,21 +83,46 @@ static time_t date_of(const char *path)
     return result == 0 && S_ISREG(file.st_mode) ? file.st_mtime : 0;
 }
 
+static int report_on(Job *job, const Arguments *arguments)
+{
+    job->recorded = arguments->paths[0] ? date_of(arguments->paths[0]) : 0;
+    return traces_visit(arguments, study_flags(), report, job);
+}
+
+static bool report_on_worst(const Merge *merge, void *data)
+{
+    Job *job = data;
+    unsigned worst = 0;
+    for (unsigned i = 1; i < merge->shares->len; i++)
+        if (merge_share(merge, i)->misses[merge->cache] >
+            merge_share(merge, worst)->misses[merge->cache])
+            worst = i;
+    json_auto_t *merged = job->merged = merged_facts(merge);
+    set_count(merged, "worst", worst);
+    Arguments one = {.paths = (char *[]){(char *)merge_share(merge, worst)->attendee->path, NULL}};
+    return report_on(job, &one) == EXIT_SUCCESS;
+}
+
 static int run_report(const Arguments *arguments)
 {
-    if (g_strv_length(arguments->paths) > 1)
-        fail_usage("a report is about one trace; run it once for each, with -o");
-    Job job = {study_plan(), given_path ? given_path : USUAL_PATH,
-               arguments->paths[0] ? date_of(arguments->paths[0]) : 0};
+    Job job = {.plan = study_plan(), .path = given_path ? given_path : USUAL_PATH};
     destination_protect(job.path, arguments->paths);
-    return traces_visit(arguments, study_flags(), report, &job);
+    if (g_strv_length(arguments->paths) <= 1)
+        return report_on(&job, arguments);
+    for (char **path = arguments->paths; team_leads() && *path; path++)
+        if (is_stream(*path))
+            fail_usage(
+                "%s is no file, and the worst of several traces is read again; save it first",
+                *path);
+    return sim_merge_variables(arguments, MERGED_VARIABLES, report_on_worst, &job);
 }
 
 const Command report_command = {
     .name = "report",
     .summary = "Write an HTML page of the misses, their causes and what to change",
-    .operands = "TRACE | -- PROGRAM [ARGUMENT...]",
-    .details = TRACE_DETAILS,
+    .operands = TRACE_OPERANDS,
+    .details = TRACE_DETAILS SEVERAL_DETAILS,
+    .shares_work = true,
     .options = {options, cache_options, schedule_options, cpi_options},
     .run = run_report,
 };

@@ -6,7 +6,9 @@
 #include "cli/destination.h"
 #include "cli/schedule_options.h"
 #include "cli/sim/callgrind.h"
+#include "cli/sim/merged_tables.h"
 #include "cli/sim/sampled.h"
+#include "cli/sim/several.h"
 #include "cli/traces.h"
 
 enum {
@@ -22,7 +24,7 @@ static const Traits sharing_traits = {{BY_VARIABLE, BY_FIELD, BY_LINE}, 3};
 static struct {
     char *by, *show, *level, *sort, *limit, *callgrind;
     char **what_if;
-    gboolean causes, line_use, cpi;
+    gboolean causes, line_use, cpi, each;
 } given;
 
 static const GOptionEntry options[] = {
@@ -42,6 +44,8 @@ static const GOptionEntry options[] = {
      "misses, accesses, rate, name, stalls, or a cause [misses]", "KEY"},
     {"limit", 0, 0, G_OPTION_ARG_FILENAME, &given.limit,
      "Rows to list; 0 is all [a screenful; in CSV and JSON, all]", "N"},
+    {"each", 0, 0, G_OPTION_ARG_NONE, &given.each,
+     "Print each trace apart, instead of merging them by name", NULL},
     {"what-if", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.what_if,
      "Move data first, as in reorder:STRUCT=MEMBER,... or pad-rows:ARRAY=BYTES", "CHANGE"},
     {"callgrind", 0, 0, G_OPTION_ARG_FILENAME, &given.callgrind,
@@ -120,6 +124,7 @@ static Sim plan(const Arguments *arguments)
                .schedule = schedule_choice(),
                .configurations = cache_configurations(),
                .has_several_traces = g_strv_length(arguments->paths) > 1};
+    sim.end_configuration = sim.configurations->len;
     sim.is_overview = !given.by && sim.show == SHOW_MISSES;
     View *view = &sim.view;
     view->is_for_people = sim.format == TABLE_FOR_PEOPLE;
@@ -137,7 +142,8 @@ static Sim plan(const Arguments *arguments)
     for (unsigned i = 0; i < sim.configurations->len; i++)
         check_configuration(&sim, &g_array_index(sim.configurations, HierarchyConfig, i));
     plan_estimate(&sim);
-    sample_check_usage(&sim, given.causes || given.line_use || given.what_if || given.callgrind);
+    sample_check_usage(&sim, given.causes || given.line_use || given.what_if || given.callgrind,
+                       sim.has_several_traces && !given.each);
     if (given.what_if)
         plan_changes(&sim);
     else if (sim.show != SHOW_SETS && !sim.estimates_cycles)
@@ -206,14 +212,17 @@ static bool print_results(Sim *sim, const Trace *trace, const Owners *owners, co
         say("%s: %s", trace->name, error->message);
         return false;
     }
-    for (unsigned i = 0; i < models->len; i++, sim->printed++) {
+    for (unsigned i = 0; i < models->len; i++) {
         View view = sim->view;
         view.simulation = model[i].simulation;
         view.unchanged = model[i].unchanged;
         view.owners = owners;
         view.cache = chosen_cache(&view.simulation->config);
         view.has_several_cores = schedule_cores(schedule) > 1;
-        print_result(sim, &view, trace, schedule);
+        if (sim->parts)
+            json_array_append_new(sim->parts, merge_part(sim, &view));
+        else
+            sim->printed += print_result(sim, &view, trace, schedule);
     }
     return !given.callgrind || callgrind_write(given.callgrind, model->simulation, owners);
 }
@@ -237,7 +246,7 @@ static bool simulate(Trace *trace, void *data)
     g_autoptr(GArray) models = g_array_new(FALSE, FALSE, sizeof(Model));
     g_array_set_clear_func(models, model_clear);
     g_autoptr(Fanout) all = fanout_new();
-    for (unsigned i = 0; i < sim->configurations->len; i++) {
+    for (unsigned i = sim->first_configuration; i < sim->end_configuration; i++) {
         Model model = model_new(sim, &g_array_index(sim->configurations, HierarchyConfig, i), all);
         g_array_append_val(models, model);
     }
@@ -251,20 +260,42 @@ static bool simulate(Trace *trace, void *data)
     return is_done;
 }
 
+static int carry_out(Sim *sim, const Arguments *arguments, Conclusion conclude, void *data)
+{
+    int status = several_run(&(Several){sim, simulate, chosen_cache, conclude, data}, arguments);
+    g_array_unref(sim->configurations);
+    g_clear_pointer(&sim->changes, g_ptr_array_unref);
+    return status;
+}
+
+int sim_merge_variables(const Arguments *arguments, uint64_t limit, Conclusion conclude, void *data)
+{
+    given.by = (char *)trait_names[BY_VARIABLE];
+    Sim sim = plan(arguments);
+    sim.view.limit = limit;
+    return carry_out(&sim, arguments, conclude, data);
+}
+
+static bool print_conclusion(const Merge *merge, void *data)
+{
+    (void)data;
+    print_merged(merge);
+    return true;
+}
+
 static int run_sim(const Arguments *arguments)
 {
     Sim sim = plan(arguments);
-    int status = traces_visit(arguments, stream_reader_flags(&sim.stream), simulate, &sim);
-    g_array_unref(sim.configurations);
-    g_clear_pointer(&sim.changes, g_ptr_array_unref);
-    return status;
+    bool merges = sim.has_several_traces && !given.each;
+    return carry_out(&sim, arguments, merges ? print_conclusion : NULL, NULL);
 }
 
 const Command sim_command = {
     .name = "sim",
     .summary = "Simulate caches, and say which variables miss them and why",
     .operands = TRACE_OPERANDS,
-    .details = TRACE_DETAILS,
+    .details = TRACE_DETAILS SEVERAL_DETAILS,
+    .shares_work = true,
     .options = {options, table_options, cache_options, schedule_options, cpi_options,
                 sample_options},
     .run = run_sim,

@@ -17,7 +17,7 @@ bool is_stream(const char *path)
 
 static bool copy_all(int from, int to)
 {
-    static char bytes[1 << 18];
+    char bytes[1 << 16];
     ssize_t size;
     while ((size = TEMP_FAILURE_RETRY(read(from, bytes, sizeof bytes))) > 0) {
         for (ssize_t done = 0, written; done < size; done += written) {

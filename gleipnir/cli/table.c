@@ -1,7 +1,5 @@
 #include "cli/table.h"
 
-#include <stdio.h>
-
 #include "cli/spelling.h"
 
 enum {
@@ -105,7 +103,7 @@ static void print_aligned(const json_t *rows)
         append_column(lines, rows, key);
     }
     for (size_t i = 0; i < count; i++) {
-        puts(g_strchomp(lines[i]->str));
+        print("%s\n", g_strchomp(lines[i]->str));
         g_string_free(lines[i], TRUE);
     }
 }
@@ -119,10 +117,10 @@ static void print_for_people(json_t *facts)
         g_autofree char *heading = spell_heading(key);
         g_autofree char *text = spell_for_people(value, false);
         if (json_array_size(value)) {
-            putchar('\n');
+            print("\n");
             print_aligned(value);
         } else if (!json_is_array(value) && !json_is_null(value)) {
-            printf("%-*s%s\n", NAME_WIDTH, heading, text);
+            print("%-*s%s\n", NAME_WIDTH, heading, text);
         }
     }
 }
@@ -150,7 +148,7 @@ static void print_csv_line(json_t *row, bool as_headings)
         else
             append_csv_value(line, value);
     }
-    puts(line->str + 1);
+    print("%s\n", line->str + 1);
 }
 
 void table_print_rows(TableFormat format, json_t *rows, bool with_headings)
@@ -187,23 +185,24 @@ static void print_flattened(const char *name, json_t *value)
         return;
     g_autoptr(GString) field = g_string_new(NULL);
     append_csv_value(field, value);
-    printf("%s,%s\n", name, field->str);
+    print("%s,%s\n", name, field->str);
 }
 
 void table_print_facts(TableFormat format, json_t *facts, bool is_first)
 {
     switch (format) {
     case TABLE_FOR_PEOPLE:
-        (void)fputs(is_first ? "" : "\n", stdout);
+        print("%s", is_first ? "" : "\n");
         print_for_people(facts);
         break;
     case TABLE_CSV:
-        (void)fputs(is_first ? "name,value\n" : "", stdout);
+        print("%s", is_first ? "name,value\n" : "");
         print_flattened(NULL, facts);
         break;
-    case TABLE_JSON:
-        json_dumpf(facts, stdout, JSON_REAL_PRECISION(6));
-        putchar('\n');
+    case TABLE_JSON: {
+        g_autofree char *text = json_dumps(facts, JSON_REAL_PRECISION(6));
+        print("%s\n", text);
         break;
+    }
     }
 }

@@ -9,6 +9,7 @@ libgleipnir_report_la_SOURCES = \
 	gleipnir/report/layouts.c \
 	gleipnir/report/observers.c \
 	gleipnir/report/observers.h \
+	gleipnir/report/ranks.c \
 	gleipnir/report/report.c \
 	gleipnir/report/report.h \
 	gleipnir/report/sections.h \
@@ -19,7 +20,7 @@ page_folder = $(srcdir)/gleipnir/report/page
 # What the sections share, then the sections in the order of the page, then the start.
 page_scripts = $(patsubst %,$(page_folder)/%.js, \
 	model widgets charts heatmap \
-	overview table timeline addresses arrays layouts sets evictions curves sources \
+	ranks overview table timeline addresses arrays layouts sets evictions curves sources \
 	main)
 comparison_scripts = $(patsubst %,$(page_folder)/%.js,model widgets charts comparison main)
 EXTRA_DIST += gleipnir/report/page

@@ -20,6 +20,9 @@ typedef struct {
     unsigned cores;
     const GPtrArray *advice;
     const char *no_advice;
+    /* NULL, or what `sim --format=json` gives for several traces, with this one's place in "worst".
+     */
+    const json_t *merged;
 } Findings;
 
 void report_write(const Findings *findings, Output *output);

@@ -24,6 +24,7 @@ typedef struct {
 /* X(name) stands for name_section(), whose result is the member `name` of the data. */
 #define FOR_EACH_SECTION(X)                                                                        \
     X(run)                                                                                         \
+    X(ranks)                                                                                       \
     X(caches)                                                                                      \
     X(advice)                                                                                      \
     X(segments)                                                                                    \

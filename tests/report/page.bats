@@ -23,10 +23,8 @@ load ../cli/helpers
     grep -q 'Redistribution and use in source and binary forms' stdout
 }
 
-@test "report refuses several traces, its trace as the output, and a missing folder" {
+@test "report refuses its trace as the output, and a missing folder" {
     printf '0 1000\n' >trace.din
-    expect_status 2 report trace.din trace.din
-    grep -q 'one trace' log
     expect_status 2 report -o trace.din trace.din
     assert_equal "$(cat trace.din)" '0 1000' "the trace"
     expect_status 1 report -o missing/page.html trace.din

@@ -62,6 +62,10 @@ static void set_line_use(const View *view, json_t *row, const Counts *counts)
     if (view->simulation->watches & WATCH_LINE_USE)
         set_ratio(row, view->is_for_people ? "line used %" : "percent_of_line_used",
                   100 * counts->used_bytes, counts->fetched_bytes);
+    if (view->simulation->watches & WATCH_LINE_USE && view->is_for_merging) {
+        set_count(row, "used_bytes", counts->used_bytes);
+        set_count(row, "fetched_bytes", counts->fetched_bytes);
+    }
 }
 
 static void set_sum(const View *view, json_t *row, const CacheConfig *cache, const Sum *sum)

@@ -1,13 +1,7 @@
 #include "cli/sim/results.h"
 
-#include <stdio.h>
-
 #include "cache/geometry.h"
 #include "cli/spelling.h"
-
-enum {
-    OVERVIEW_SHARING_ROWS = 4
-};
 
 const char *const show_names[] = {"misses", "evictions", "conflicts", "sharing",
                                   "sets",   "cycles",    NULL};
@@ -22,7 +16,7 @@ char *spell_configuration(const HierarchyConfig *config)
     return g_string_free(text, FALSE);
 }
 
-static json_t *chosen_table(const Sim *sim, const View *view)
+json_t *chosen_table(const Sim *sim, const View *view)
 {
     switch (sim->show) {
     case SHOW_MISSES:
@@ -41,7 +35,7 @@ static json_t *chosen_table(const Sim *sim, const View *view)
 void print_section(json_t *rows)
 {
     if (json_array_size(rows))
-        putchar('\n');
+        print("\n");
     table_print_rows(TABLE_FOR_PEOPLE, rows, true);
     json_decref(rows);
 }
@@ -51,19 +45,19 @@ static void print_for_people(const Sim *sim, const View *view, const Trace *trac
 {
     g_autofree char *name = spell_printable(trace->name, "");
     g_autofree char *instructions = spell_grouped(view->owners->source->instructions);
-    printf("%s%s", sim->printed ? "\n" : "", name);
+    print("%s%s", sim->printed ? "\n" : "", name);
     if (view->owners->source->instructions)
-        printf(": %s instructions", instructions);
+        print(": %s instructions", instructions);
     if (schedule_threads(schedule) > 1)
-        printf(", %u threads on %u core%s", schedule_threads(schedule), schedule_cores(schedule),
-               view->has_several_cores ? "s" : "");
+        print(", %u threads on %u core%s", schedule_threads(schedule), schedule_cores(schedule),
+              view->has_several_cores ? "s" : "");
     g_autofree char *configuration = spell_configuration(&view->simulation->config);
-    printf(sim->configurations->len > 1 ? "\n%s\n" : "\n", configuration);
+    print(sim->configurations->len > 1 ? "\n%s\n" : "\n", configuration);
 
     print_section(levels_table(view));
     if (sim->estimates_cycles) {
         g_autofree char *estimate = spell_estimate(view);
-        printf("\n%s\n", estimate);
+        print("\n%s\n", estimate);
         print_section(cycles_table(view));
     }
     if (sim->show == SHOW_CYCLES)
@@ -71,23 +65,23 @@ static void print_for_people(const Sim *sim, const View *view, const Trace *trac
     if (view->by.traits[0] != BY_TOTAL || view->by.count > 1 || sim->show != SHOW_MISSES) {
         json_t *rows = chosen_table(sim, view);
         if (!json_array_size(rows))
-            printf("\n%s has no %s.\n", view->simulation->config.caches[view->cache].name,
-                   show_names[sim->show]);
+            print("\n%s has no %s.\n", view->simulation->config.caches[view->cache].name,
+                  show_names[sim->show]);
         print_section(rows);
     }
     if (sim->is_overview) {
         View sharing = *view;
-        sharing.by = (Traits){{BY_FIELD, BY_LINE}, 2};
+        sharing.by = OVERVIEW_SHARING_TRAITS;
         sharing.limit = OVERVIEW_SHARING_ROWS;
         print_section(sharing_table(&sharing));
     }
 }
 
-void print_csv(const Sim *sim, const View *view, const Trace *trace, json_t *rows)
+void print_csv(const Sim *sim, const HierarchyConfig *config, const Trace *trace, json_t *rows)
 {
-    g_autofree char *configuration = spell_configuration(&view->simulation->config);
+    g_autofree char *configuration = spell_configuration(config);
     for (size_t i = 0; i < json_array_size(rows); i++) {
-        if (sim->has_several_traces)
+        if (trace && sim->has_several_traces)
             set_text(json_array_get(rows, i), "trace", trace->name);
         if (sim->configurations->len > 1)
             set_text(json_array_get(rows, i), "configuration", configuration);
@@ -95,13 +89,13 @@ void print_csv(const Sim *sim, const View *view, const Trace *trace, json_t *row
     table_print_rows(TABLE_CSV, rows, !sim->printed);
 }
 
-static void print_for_programs(const Sim *sim, const View *view, const Trace *trace,
+static bool print_for_programs(const Sim *sim, const View *view, const Trace *trace,
                                const Schedule *schedule)
 {
     json_auto_t *rows = chosen_table(sim, view);
     if (sim->format == TABLE_CSV) {
-        print_csv(sim, view, trace, rows);
-        return;
+        print_csv(sim, &view->simulation->config, trace, rows);
+        return json_array_size(rows);
     }
     g_autofree char *configuration = spell_configuration(&view->simulation->config);
     json_auto_t *result = json_object();
@@ -115,9 +109,13 @@ static void print_for_programs(const Sim *sim, const View *view, const Trace *tr
         json_object_set_new(result, "estimate", estimate_facts(view, &sim->processor));
     json_object_set(result, "rows", rows);
     table_print_facts(TABLE_JSON, result, !sim->printed);
+    return true;
 }
 
-void print_result(const Sim *sim, const View *view, const Trace *trace, const Schedule *schedule)
+bool print_result(const Sim *sim, const View *view, const Trace *trace, const Schedule *schedule)
 {
-    (view->is_for_people ? print_for_people : print_for_programs)(sim, view, trace, schedule);
+    if (!view->is_for_people)
+        return print_for_programs(sim, view, trace, schedule);
+    print_for_people(sim, view, trace, schedule);
+    return true;
 }

@@ -6,6 +6,11 @@
 #include "cli/sim/tables.h"
 #include "cli/traces.h"
 
+enum {
+    OVERVIEW_SHARING_ROWS = 4
+};
+#define OVERVIEW_SHARING_TRAITS ((Traits){{BY_FIELD, BY_LINE}, 2})
+
 typedef enum {
     SHOW_MISSES,
     SHOW_EVICTIONS,
@@ -27,19 +32,22 @@ typedef struct {
     StreamOptions stream;
     ScheduleOptions schedule;
     GArray *configurations;
-    GPtrArray *changes; /* NULL without --what-if */
+    unsigned first_configuration, end_configuration; /* those to simulate here */
+    GPtrArray *changes;                              /* NULL without --what-if */
     bool estimates_cycles;
     CpiParameters processor;
     bool has_several_traces;
     unsigned printed;
+    json_t *parts; /* unless it is NULL, results go here, to be merged */
 } Sim;
 
-/* For one trace and one configuration. */
-void print_result(const Sim *sim, const View *view, const Trace *trace, const Schedule *schedule);
+/* For one trace and one configuration. Returns false if that is nothing, not even headings. */
+bool print_result(const Sim *sim, const View *view, const Trace *trace, const Schedule *schedule);
 
 /* Parts of that. The first takes over the rows. */
 void print_section(json_t *rows);
-void print_csv(const Sim *sim, const View *view, const Trace *trace, json_t *rows);
+void print_csv(const Sim *sim, const HierarchyConfig *config, const Trace *trace, json_t *rows);
+json_t *chosen_table(const Sim *sim, const View *view);
 
 /* The caller frees it. */
 char *spell_configuration(const HierarchyConfig *config);

@@ -45,11 +45,14 @@ static SurveyOptions survey_choice(void)
     return options;
 }
 
-void sample_check_usage(const Sim *sim, bool needs_whole_trace)
+void sample_check_usage(const Sim *sim, bool needs_whole_trace, bool merges)
 {
     if (!is_asked())
         return;
     survey_choice();
+    if (merges)
+        fail_usage(
+            "the estimates of several traces cannot be merged; add --each, or leave --sample out");
     if (needs_whole_trace || sim->show != SHOW_MISSES || sim->view.sort >= SORT_FIRST_CAUSE)
         fail_usage("--sample estimates misses and cycles only. Causes, --line-use, --show, "
                    "--what-if and --callgrind need the whole trace, so leave --sample out");
@@ -123,7 +126,8 @@ Sampling sample_trace(Sim *sim, const Trace *trace,
     if (!input_can_seek(reader_input(trace->reader)))
         return decline(trace, "is compressed, so there is no seeking past anything");
     Sampling outcome = SAMPLING_DONE;
-    for (unsigned i = 0; i < sim->configurations->len && outcome == SAMPLING_DONE; i++) {
+    for (unsigned i = sim->first_configuration;
+         i < sim->end_configuration && outcome == SAMPLING_DONE; i++) {
         const HierarchyConfig *config = &g_array_index(sim->configurations, HierarchyConfig, i);
         Trace again =
             trace_again(trace, stream_reader_flags(&sim->stream) | GLEIPNIR_WITH_INSTRUCTIONS);

@@ -7,7 +7,7 @@
 extern const GOptionEntry sample_options[];
 
 /* It is bad usage to ask for samples and for what needs the whole trace. */
-void sample_check_usage(const Sim *sim, bool needs_whole_trace);
+void sample_check_usage(const Sim *sim, bool needs_whole_trace, bool merges);
 
 typedef enum {
     SAMPLING_DECLINED, /* not asked for; or impossible, as it has said. The trace is still unread */

@@ -1,10 +1,8 @@
 #include "cli/sim/sampled_tables.h"
 
-#include <math.h>
-#include <stdio.h>
-
 #include "analysis/sampling/rows.h"
 #include "cli/spelling.h"
+#include <math.h>
 
 typedef struct {
     const Sim *sim;
@@ -209,9 +207,9 @@ static void explain_gaps(const Sheet *sheet)
             g_string_append_printf(cold, "%s%s", cold->len ? ", " : "",
                                    sheet->config->caches[cache].name);
     if (cold->len)
-        printf("\nThe samples cannot warm %s, so there are only bounds. A greater --sample-length "
-               "narrows them.\n",
-               cold->str);
+        print("\nThe samples cannot warm %s, so there are only bounds. A greater --sample-length "
+              "narrows them.\n",
+              cold->str);
 }
 
 static void print_for_people(const Sheet *sheet, const Trace *trace)
@@ -220,21 +218,21 @@ static void print_for_people(const Sheet *sheet, const Trace *trace)
     g_autofree char *name = spell_printable(trace->name, "");
     g_autofree char *instructions = spell_grouped(phases->intervals->instructions);
     g_autofree char *configuration = spell_configuration(sheet->config);
-    printf("%s%s: %s instructions", sheet->sim->printed ? "\n" : "", name, instructions);
-    printf(sheet->sim->configurations->len > 1 ? "\n%s\n" : "\n", configuration);
-    printf("Estimated from %u samples in %u phase%s, %.1f%% of the run. Bounds have 95%% "
-           "confidence.\n",
-           count_samples(sheet->sampler), phases->count, phases->count > 1 ? "s" : "",
-           100 * (double)sheet->sampler->simulated / (double)phases->intervals->instructions);
+    print("%s%s: %s instructions", sheet->sim->printed ? "\n" : "", name, instructions);
+    print(sheet->sim->configurations->len > 1 ? "\n%s\n" : "\n", configuration);
+    print("Estimated from %u samples in %u phase%s, %.1f%% of the run. Bounds have 95%% "
+          "confidence.\n",
+          count_samples(sheet->sampler), phases->count, phases->count > 1 ? "s" : "",
+          100 * (double)sheet->sampler->simulated / (double)phases->intervals->instructions);
     print_section(totals_table(sheet));
     explain_gaps(sheet);
     if (sheet->sampler->cpi) {
         Figure cpi = cpi_of(sheet);
-        printf("\nAn estimate from a model: ");
+        print("\nAn estimate from a model: ");
         if (!cpi.is_cold)
-            printf("%.3f cycles per instruction, ", cpi.value);
-        printf("between %.3f and %.3f%s.\n", cpi.low, cpi.high,
-               cpi.is_cold ? " cycles per instruction" : "");
+            print("%.3f cycles per instruction, ", cpi.value);
+        print("between %.3f and %.3f%s.\n", cpi.low, cpi.high,
+              cpi.is_cold ? " cycles per instruction" : "");
     }
     if (sheet->has_rows)
         print_section(rows_for_people(sheet));
@@ -248,7 +246,7 @@ static void print_for_programs(const Sheet *sheet, const Trace *trace)
     if (sheet->sim->format == TABLE_CSV) {
         for (size_t i = 0; sampler->cpi && !sheet->has_rows && i < json_array_size(rows); i++)
             set_cpi(json_array_get(rows, i), cpi);
-        print_csv(sheet->sim, sheet->view, trace, rows);
+        print_csv(sheet->sim, &sheet->view->simulation->config, trace, rows);
         return;
     }
     g_autofree char *configuration = spell_configuration(sheet->config);

@@ -21,6 +21,7 @@ typedef struct {
     const Simulation *unchanged; /* with --what-if */
     const Owners *owners;
     bool is_for_people;
+    bool is_for_merging; /* rows also hold the counts behind their ratios */
     bool has_several_cores;
     Traits by;
     unsigned cache; /* the one that ranks the rows */

@@ -105,6 +105,30 @@ interface ComparisonData extends Record<string, any> {
   misses: number[][];
 }
 
+/** As a row of `gleipnir sim --format=json`. Ranks are given as `labels` gives them. */
+type MergedRow = [
+  name: string,
+  source: string | null,
+  accesses: number,
+  misses: number,
+  least: number | null,
+  leastIn: number | string | null,
+  greatest: number | null,
+  greatestIn: number | string | null,
+];
+
+/** Several traces. All other data is about the worst of them. */
+interface RanksData {
+  /** 0 if the traces are not a job's. */
+  size: number;
+  problems: string[];
+  /** Ranks, or else paths. */
+  labels: (number | string)[];
+  worst: number;
+  worstTrace: string;
+  levels: Record<string, { misses: number[]; total: MergedRow; rows: MergedRow[] }>;
+}
+
 interface ReportData {
   /** Only on the page of `gleipnir diff`, which has little else. */
   comparison?: ComparisonData;
@@ -119,6 +143,7 @@ interface ReportData {
     figures: Figures;
     version: string;
   };
+  ranks: RanksData | null;
   caches: CacheData[];
   advice: { list: AdviceData[]; whyNone: string | null };
   segments: { name: string; figures: Figures }[];

@@ -13,7 +13,8 @@ function drawSection(section) {
 }
 
 function start() {
-  const shown = data.comparison || data.timeline.end ? sections : sections.slice(0, 1);
+  const shown =
+    data.comparison || data.timeline.end ? sections : sections.slice(0, data.ranks ? 2 : 1);
   document.title = `${data.run.title} – Gleipnir`;
   d3.select("footer")
     .insert("p", "details")
