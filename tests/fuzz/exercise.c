@@ -1,4 +1,4 @@
-/* Uses the whole public interface of the reader on any input. */
+/* Uses the whole public interface of the reader, and its intervals, on any input. */
 #include "target.h"
 
 #include <glib.h>
@@ -7,7 +7,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "gleipnir_reader.h"
+#include "reader/binary_source.h"
+#include "reader/intervals.h"
 
 /* A few bytes may rightly unpack to a very long trace. */
 enum {
@@ -62,6 +63,20 @@ static void seek_and_read(gleipnir_reader *reader, uint64_t instructions, unsign
     read_some(reader, flags, 4);
 }
 
+static void jump_about(gleipnir_reader *reader, unsigned flags, bool with_heap)
+{
+    Source *source = reader_source(reader);
+    g_autoptr(Intervals) intervals =
+        source_is_binary_file(source) ? intervals_read(source, NULL) : NULL;
+    for (uint32_t i = 0; intervals && i < MIN(intervals->count, 3); i++) {
+        const Interval *interval = &intervals->rows[(i + 1) % intervals->count];
+        for (ExitCount at = exit_counts(interval->counts); exit_counts_next(&at);)
+            g_assert_cmpuint(at.exit, <, source->tables->exits.count);
+        if (binary_source_jump(source, interval->first_chunk, interval->last_chunk, with_heap, NULL))
+            read_some(reader, flags, 4);
+    }
+}
+
 void exercise_reader(const uint8_t *data, size_t size)
 {
     int fd = memfd_create("trace", 0);
@@ -82,6 +97,10 @@ void exercise_reader(const uint8_t *data, size_t size)
         seek_and_read(reader, size % 509, flags);
         seek_and_read(reader, 1, flags);
         read_some(reader, flags, MAX_WORK);
+        gleipnir_close(reader);
+
+        reader = gleipnir_open(path, flags);
+        jump_about(reader, flags, size % 3);
         gleipnir_close(reader);
     }
     close(fd);

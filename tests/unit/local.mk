@@ -8,6 +8,7 @@ unit_tests += tests/unit/cache_plan_test
 unit_tests += tests/unit/reuse_test
 unit_tests += tests/unit/placement_test
 unit_tests += tests/unit/timeline_test
+unit_tests += tests/unit/sampling_test
 unit_tests += tests/unit/hierarchy_test
 check_PROGRAMS += $(unit_tests)
 EXTRA_DIST += tests/unit/random_type.h tests/unit/unit.h
