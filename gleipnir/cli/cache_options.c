@@ -37,7 +37,7 @@ const GOptionEntry cache_options[] = {
     SHOWN("LL", "ll", SLOT_LL, "Last level; without --L2 it is the second", "..."),
     SHOWN("DTLB", "dtlb", SLOT_DTLB, "TLB for data. Likewise --ITLB, and --STLB behind both",
           "ENTRIES,WAYS,PAGE"),
-    {"seed", 0, 0, G_OPTION_ARG_FILENAME, &given.seed, "Of random replacement [0]", "N"},
+    {"seed", 0, 0, G_OPTION_ARG_FILENAME, &given.seed, "Of all that is random [0]", "N"},
     HIDDEN("ITLB", SLOT_ITLB),
     HIDDEN("itlb", SLOT_ITLB),
     HIDDEN("STLB", SLOT_STLB),

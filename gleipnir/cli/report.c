@@ -15,6 +15,7 @@
 #include "cli/spool.h"
 #include "cli/study.h"
 #include "cli/team.h"
+#include "reader/binary_source.h"
 
 #define USUAL_PATH "gleipnir-report.html"
 
@@ -52,6 +53,30 @@ static bool write_page(const Job *job, const Findings *findings)
     return true;
 }
 
+/* NULL if the trace has no phases, or if its time is not the timeline's since threads were replayed
+ * side by side. */
+static Intervals *read_intervals(const gleipnir_reader *reader)
+{
+    Source *source = reader ? reader_source(reader) : NULL;
+    g_autoptr(Intervals) intervals =
+        source && source_is_binary_file(source) ? intervals_read(source, NULL) : NULL;
+    if (!intervals || intervals->has_threads || intervals->count < FEWEST_INTERVALS_FOR_PHASES)
+        return NULL;
+    return g_steal_pointer(&intervals);
+}
+
+static bool write_page_with_phases(const Job *job, const Trace *trace, Findings *findings)
+{
+    Trace again = trace_again(trace, 0);
+    g_autoptr(Intervals) intervals = read_intervals(again.reader);
+    g_autoptr(Phases) phases =
+        intervals ? phases_find(intervals, USUAL_MOST_PHASES, job->plan.config.seed) : NULL;
+    findings->phases = phases;
+    bool is_written = write_page(job, findings);
+    g_clear_pointer(&again.reader, gleipnir_close);
+    return is_written;
+}
+
 static bool report(Trace *trace, void *data)
 {
     Job *job = data;
@@ -69,9 +94,11 @@ static bool report(Trace *trace, void *data)
         notices[lack != NULL] = "The trace is damaged or was cut short; only the rest is counted";
     const char *const *command = study->owners->source->facts.command;
     g_autofree char *title = command && *command ? spell_for_shell(command) : g_strdup(trace->name);
-    return write_page(job, &(Findings){title, notices, job->recorded ? job->recorded : time(NULL),
-                                       study->owners, study->simulation, observers, study->threads,
-                                       study->cores, study->advice, study->no_advice, job->merged});
+    return write_page_with_phases(
+        job, trace,
+        &(Findings){title, notices, job->recorded ? job->recorded : time(NULL), study->owners,
+                    study->simulation, observers, study->threads, study->cores, study->advice,
+                    study->no_advice, job->merged, NULL});
 }
 
 /* A trace holds no date, so that two runs can give the same bytes. 0 if its file has none either.

@@ -104,3 +104,23 @@ void intervals_free(Intervals *intervals)
     g_free(intervals->rows);
     g_free(intervals);
 }
+
+uint64_t *intervals_accesses_so_far(const Intervals *intervals)
+{
+    const Tables *tables = intervals->tables;
+    g_autofree uint16_t *of_exit = g_new0(uint16_t, tables->exits.count);
+    for (ExitId id = 1; id < tables->exits.count; id++) {
+        const Exit *exit = &tables->exits.rows[id];
+        const Step *steps = &tables->steps.rows[tables->blocks.rows[exit->block].first_step];
+        for (uint32_t i = 0; i < exit->step_count; i++)
+            of_exit[id] += step_is_access(&steps[i]);
+    }
+    uint64_t *sums = g_new(uint64_t, intervals->count);
+    uint64_t sum = 0;
+    for (uint32_t i = 0; i < intervals->count; i++) {
+        for (ExitCount at = exit_counts(intervals->rows[i].counts); exit_counts_next(&at);)
+            sum += at.count * of_exit[at.exit];
+        sums[i] = sum;
+    }
+    return sums;
+}

@@ -28,6 +28,9 @@ Intervals *intervals_read(Source *source, GError **error);
 void intervals_free(Intervals *intervals);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Intervals, intervals_free)
 
+/* For each interval, the data accesses up to its end. The caller frees the result. */
+uint64_t *intervals_accesses_so_far(const Intervals *intervals);
+
 /* How often an exit was taken. */
 typedef struct {
     Cursor rest;

@@ -73,6 +73,30 @@ json_t *timeline_section(const Report *report)
                      windows_of(report->findings->observers->reuse));
 }
 
+/* Block counts also hold the masked accesses that did not happen, so times are scaled to fit. */
+json_t *phases_section(const Report *report)
+{
+    const Phases *phases = report->findings->phases;
+    if (!phases)
+        return json_null();
+    json_t *functions = json_array();
+    for (unsigned phase = 0; phase < phases->count; phase++) {
+        g_autofree char *text = phase_spell_functions(phases, phase);
+        json_array_append_new(functions, text_json(text));
+    }
+    uint32_t count = phases->intervals->count;
+    g_autofree uint64_t *ends = intervals_accesses_so_far(phases->intervals);
+    double scale =
+        (double)report->findings->observers->timeline->time / (double)MAX(ends[count - 1], 1);
+    json_t *stretches = json_array();
+    for (uint32_t i = 0; i < count; i++) {
+        uint64_t stretch[] = {(uint64_t)((double)ends[i] * scale), phases->of_interval[i]};
+        if (i + 1 == count || phases->of_interval[i + 1] != stretch[1])
+            json_array_append_new(stretches, counts_json(stretch, 2));
+    }
+    return json_pack("{so so}", "functions", functions, "stretches", stretches);
+}
+
 /* Frees the curve. */
 static json_t *curve_json(ReuseCurve *curve, int place)
 {

@@ -21,6 +21,7 @@ page_folder = $(srcdir)/gleipnir/report/page
 page_scripts = $(patsubst %,$(page_folder)/%.js, \
 	model widgets charts heatmap \
 	ranks overview table timeline addresses arrays layouts sets evictions curves sources \
+	overview table timeline phases addresses arrays layouts sets evictions curves sources \
 	main)
 comparison_scripts = $(patsubst %,$(page_folder)/%.js,model widgets charts comparison main)
 EXTRA_DIST += gleipnir/report/page

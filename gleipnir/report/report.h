@@ -5,6 +5,7 @@
 #include <jansson.h>
 #include <time.h>
 
+#include "analysis/sampling/phases.h"
 #include "analysis/simulation.h"
 #include "report/observers.h"
 #include "trace/output.h"
@@ -23,6 +24,7 @@ typedef struct {
     /* NULL, or what `sim --format=json` gives for several traces, with this one's place in "worst".
      */
     const json_t *merged;
+    const Phases *phases; /* NULL if the trace has none */
 } Findings;
 
 void report_write(const Findings *findings, Output *output);

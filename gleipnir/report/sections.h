@@ -32,6 +32,7 @@ typedef struct {
     X(sets)                                                                                        \
     X(pairs)                                                                                       \
     X(timeline)                                                                                    \
+    X(phases)                                                                                      \
     X(curves)                                                                                      \
     X(addresses)                                                                                   \
     X(arrays)                                                                                      \

@@ -19,6 +19,13 @@ cells() {
     support csv_rows stdout "$@"
 }
 
+# COMMAND | is_near COUNT: within a thousandth.
+is_near() {
+    local actual
+    read -r actual
+    ((actual * 1000 > $1 * 999 && actual * 1000 < $1 * 1001)) || fail "expected $1, got '$actual'"
+}
+
 # agrees ARGUMENT...: checks sampled results in ./stdout against the exact ones.
 agrees() {
     support check_sampled "$BATS_FILE_TMPDIR/exact" stdout "$@"
@@ -64,9 +71,8 @@ agrees() {
 
 @test "code that falls between the samples is found" {
     expect_status 0 sim --sample --by=function --format=csv "$LONG"
-    cells misses level=D1 name=sweep | assert_lines 40960000
-    # The miss of its return address may come on top.
-    cells misses level=D1 name=burst | grep -E '^122880[01]$'
+    cells misses level=D1 name=sweep | is_near 28672000
+    cells misses level=D1 name=burst | is_near 1228800
 }
 
 @test "a level that the samples cannot warm gets bounds only, until they are longer" {
@@ -82,10 +88,10 @@ agrees() {
 @test "several configurations, and one without a cache for code" {
     expect_status 0 sim --sample --D1=32K,8,64 --D1=512K,8,64 --by=function --format=csv "$LONG"
     cells misses_low,misses_high level=D1 name=sweep >bounds
-    awk 'NR == 1 && $1 <= 40960000 && $2 >= 40960000 || NR == 2 && $1 <= 4096 && $2 >= 4096 &&
+    awk 'NR == 1 && $1 <= 28672000 && $2 >= 28672000 || NR == 2 && $1 <= 4096 && $2 >= 4096 &&
          $2 < 4000000' bounds | diff - bounds
     expect_status 0 sim --sample --I1=none --by=function --format=csv "$LONG"
-    cells misses level=D1 name=sweep | assert_lines 40960000
+    cells misses level=D1 name=sweep | is_near 28672000
 }
 
 # is_simulated_whole TRACE WHY
@@ -97,7 +103,7 @@ is_simulated_whole() {
 
 @test "what cannot be sampled is simulated whole, and has no phases" {
     is_simulated_whole "$SHORT" 'too short'
-    gleipnir dump --to=100K -o text "$SHORT"
+    printf '0 1000\n1 2000\n' >text
     is_simulated_whole text 'no binary trace'
     gzip <"$SHORT" >packed
     is_simulated_whole packed 'compressed'
@@ -119,7 +125,7 @@ is_simulated_whole() {
 @test "a trace that was cut short is not sampled" {
     head -c "$(($(wc -c <"$SHORT") - 100))" "$SHORT" >part
     expect_status 1 phases part
-    assert_match 'cut short.*whole trace' log
+    assert_match 'need a whole trace' log
     expect_status 1 sim --sample part
     assert_match 'cannot be sampled' log
 }

@@ -72,7 +72,8 @@ static void jump_about(gleipnir_reader *reader, unsigned flags, bool with_heap)
         const Interval *interval = &intervals->rows[(i + 1) % intervals->count];
         for (ExitCount at = exit_counts(interval->counts); exit_counts_next(&at);)
             g_assert_cmpuint(at.exit, <, source->tables->exits.count);
-        if (binary_source_jump(source, interval->first_chunk, interval->last_chunk, with_heap, NULL))
+        if (binary_source_jump(source, interval->first_chunk, interval->last_chunk, with_heap,
+                               NULL))
             read_some(reader, flags, 4);
     }
 }

@@ -196,6 +196,14 @@ class OtherTraces(PageTest):
         self.assertTrue(page.run("""return data.caches.every((cache, i) =>
             cache.misses === d3.sum(data.timeline.misses[i]))"""))
 
+    def test_phases(self):
+        self.open("--", build(HERE / "two_loops.c"))
+        self.assert_says("#timeline svg", r"0: sparse \d+%.*\d: dense \d+%")
+        boxes = page.run("""return [...document.querySelectorAll(".phase")]
+            .map(box => box.getBoundingClientRect().width)""")
+        self.assertAlmostEqual(boxes[0] / sum(boxes), 1 / 3, delta=.07)
+        self.assertAlmostEqual(boxes[-1] / sum(boxes), 2 / 3, delta=.15)
+
     def test_empty_trace(self):
         Path("empty.txt").write_text("START PID 1\nX END 1 at 0\n")
         self.open("empty.txt")

@@ -38,10 +38,9 @@ static void test_planted_clusters(void **state)
 
 static void run_stretch(Simulation *simulation, const Reference *references, size_t count)
 {
-    simulation->stage.take(&simulation->stage, &(Run){.references = references,
-                                                      .count = count,
-                                                      .owner_count = 1,
-                                                      .core_count = 1});
+    simulation->stage.take(
+        &simulation->stage,
+        &(Run){.references = references, .count = count, .owner_count = 1, .core_count = 1});
 }
 
 /* One cache sees every stretch, and another only some. */
@@ -64,7 +63,8 @@ static void check_bounds(GRand *random)
         size_t count = 1 + random_below(random, 4 * lines);
         uint32_t reach = 1 + random_below(random, 3 * lines * LINE);
         for (size_t i = 0; i < count; i++)
-            references[i] = (Reference){.address = random_below(random, reach), .size = 8, .count = 1};
+            references[i] =
+                (Reference){.address = random_below(random, reach), .size = 8, .count = 1};
         uint64_t before = hierarchy_counts(whole->hierarchy, 0, 0).misses;
         run_stretch(whole, references, count);
         uint64_t truth = hierarchy_counts(whole->hierarchy, 0, 0).misses - before;

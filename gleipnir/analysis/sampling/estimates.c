@@ -14,6 +14,7 @@ static const double safe_load = 0.75;
 
 /* A value is a guess if more than this part of it is in doubt. */
 static const double most_doubt = 0.2;
+static const double most_doubt_of_cycles = 0.5;
 
 typedef enum {
     LOW,
@@ -32,6 +33,8 @@ static void count_unseen(Estimates *estimates)
             continue;
         for (unsigned kind = 0; kind < KIND_COUNT; kind++)
             estimates->unseen[kind] += segment->runs * segment->accesses[kind];
+        for (unsigned kind = 0; kind < KIND_COUNT && segment->runs > 0; kind++)
+            estimates->unseen_steps[kind == REFERENCE_FETCH] += segment->accesses[kind];
         estimates->unseen_squares[false][segment->function] +=
             pow(segment->runs * segment->roaming, 2);
         estimates->unseen_squares[true][segment->function] +=
@@ -85,11 +88,12 @@ Estimates *estimates_new(const Sampler *sampler)
     for (unsigned i = 0; i < estimates->config->count; i++) {
         const CacheConfig *cache = &estimates->config->caches[i];
         estimates->footprints[i] = warmth_footprint(sampler->warmth, i, MIN(share, 1));
-        estimates->holds_all[i] =
-            cache->replacement == REPLACE_LRU && cache->sub_block == cache->line &&
-            cache->prefetch == PREFETCH_NONE && cache->inclusion != INCLUSION_EXCLUSIVE &&
-            !cache->skips_write_allocation &&
-            estimates->footprints[i].most * cache->line <= safe_load * (double)cache->size;
+        bool is_plain = cache->replacement == REPLACE_LRU && cache->sub_block == cache->line &&
+                        cache->prefetch == PREFETCH_NONE &&
+                        cache->inclusion != INCLUSION_EXCLUSIVE && !cache->skips_write_allocation;
+        double room = is_plain ? safe_load * (double)cache->size / cache->line : -1;
+        estimates->holds_all[i] = estimates->footprints[i].most <= room;
+        estimates->may_hold_all[i] = estimates->footprints[i].likely <= room;
     }
     count_unseen(estimates);
     if (sampler->cpi)
@@ -128,8 +132,10 @@ static Formula formula_of(const Estimates *estimates, unsigned quantity, Side si
     for (unsigned cache = 0; cache < estimates->config->count; cache++) {
         for (Outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++) {
             /* The stalls already hold the misses as they were simulated. */
-            int change = counts_as_miss(outcome, side, estimates->holds_all[cache]) -
-                         (is_time && outcome != DOUBTED_HIT);
+            bool holds_all =
+                (side == LIKELY ? estimates->may_hold_all : estimates->holds_all)[cache];
+            int change =
+                counts_as_miss(outcome, side, holds_all) - (is_time && outcome != DOUBTED_HIT);
             formula.of[measure_of(cache, outcome)] = change * worth(estimates, quantity, cache);
         }
     }
@@ -178,7 +184,8 @@ static Footprint compulsory(const Estimates *estimates, unsigned quantity)
     for (unsigned cache = 0; cache < estimates->config->count; cache++) {
         double factor = estimates->holds_all[cache] * worth(estimates, quantity, cache);
         sum.least += factor * estimates->footprints[cache].least;
-        sum.likely += factor * estimates->footprints[cache].likely;
+        sum.likely += estimates->may_hold_all[cache] * worth(estimates, quantity, cache) *
+                      estimates->footprints[cache].likely;
         sum.most += factor * estimates->footprints[cache].most;
     }
     return sum;
@@ -192,7 +199,8 @@ Figure estimates_rest(const Estimates *estimates, unsigned quantity, double of_o
     double alike = of_owners * unseen / MAX(all - unseen, 1);
     Footprint first = compulsory(estimates, quantity);
     return (Figure){first.likely + alike, first.least,
-                    first.most + alike + estimates_unseen(estimates, quantity), true};
+                    MAX(first.most, first.likely) + alike + estimates_unseen(estimates, quantity),
+                    true};
 }
 
 /* Counts are skewed, so a wide interval reaches further up than down. */
@@ -224,12 +232,25 @@ static Figure *scale_rows(const Estimates *estimates, unsigned quantity, RowMap 
     return figures;
 }
 
-/* An event that no sample caught can still have happened: the rule of three. */
+/* What may have happened between the samples, however well they agree. */
 static double uncaught(const Estimates *estimates, unsigned quantity)
 {
     const Sampler *sampler = estimates->expansion->sampler;
-    double times = (double)sampler->phases->intervals->instructions / (double)sampler->simulated;
-    return quantity < QUANTITY_CYCLES ? 3 * MAX(times - 1, 0) : 0;
+    const Phases *phases = sampler->phases;
+    /* The first run of any code may miss everywhere. */
+    WorstCase worst = worst_case(estimates, quantity);
+    double most = worst.of[false] * estimates->unseen_steps[false] +
+                  worst.of[true] * estimates->unseen_steps[true];
+    /* The rule of three, for a miss that no sample caught. */
+    double rare = 3 * ((double)phases->intervals->instructions / (double)sampler->simulated - 1);
+    for (unsigned i = 0; i < estimates->config->count; i++) {
+        /* A phase may begin by filling the cache. */
+        const CacheConfig *cache = &estimates->config->caches[i];
+        double refills =
+            MIN((double)cache->size / cache->line * phases->count, estimates->footprints[i].least);
+        most += worth(estimates, quantity, i) * (MAX(rare, 0) + !estimates->holds_all[i] * refills);
+    }
+    return most;
 }
 
 Figure estimates_total(const Estimates *estimates, unsigned quantity)
@@ -238,10 +259,11 @@ Figure estimates_total(const Estimates *estimates, unsigned quantity)
     g_autofree Figure *seen = scale_rows(estimates, quantity, (RowMap){NULL, 1}, &doubt);
     Figure rest = estimates_rest(estimates, quantity, seen->value);
     Footprint first = compulsory(estimates, quantity);
+    double between = uncaught(estimates, quantity);
     double value = seen->value + rest.value;
-    return (Figure){value, seen->low + rest.low,
-                    seen->high + rest.high + uncaught(estimates, quantity),
-                    doubt + first.most - first.least > most_doubt * value};
+    double most = quantity == QUANTITY_CYCLES ? most_doubt_of_cycles : most_doubt;
+    return (Figure){value, seen->low + rest.low, seen->high + rest.high + between,
+                    doubt + first.most - first.least + between > most * value};
 }
 
 /* For each row, the square of what unseen parts of its functions might add. */
@@ -268,10 +290,10 @@ Figure *estimates_rows(const Estimates *estimates, unsigned quantity, RowMap row
     g_autofree double *squares = of_code ? unseen_by_row(estimates, quantity, rows) : NULL;
     double anywhere = estimates_unseen(estimates, quantity);
     double first = compulsory(estimates, quantity).most;
+    double between = uncaught(estimates, quantity);
     for (uint32_t i = 0; i < rows.count; i++) {
-        figures[i].high +=
-            first + uncaught(estimates, quantity) + (squares ? sqrt(squares[i]) : anywhere);
-        figures[i].is_cold = doubts[i] + first > most_doubt * figures[i].value;
+        figures[i].high += first + between + (squares ? sqrt(squares[i]) : anywhere);
+        figures[i].is_cold = doubts[i] + first + between > most_doubt * figures[i].value;
     }
     return figures;
 }

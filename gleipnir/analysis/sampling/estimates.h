@@ -17,9 +17,11 @@ typedef struct {
     const HierarchyConfig *config;
     /* A cache that holds all of the run's lines misses each once, wherever the samples fall. */
     bool holds_all[MAX_CACHES];
+    bool may_hold_all[MAX_CACHES]; /* likely enough for the value, but not for the bounds */
     Footprint footprints[MAX_CACHES];
     double unseen[KIND_COUNT]; /* accesses by code that no sample saw */
     double *unseen_squares[2]; /* by function, for data and code; see estimates_unseen() */
+    double unseen_steps[2];    /* that ran at all, for data and code */
     double miss_cycles[MAX_CACHES];
 } Estimates;
 

@@ -2,8 +2,12 @@
 
 #include <math.h>
 
+#include "trace/binary/format.h"
+
 enum {
-    FIRST_SAMPLES = 80,
+    PROBES = 6,
+    FIRST_SAMPLES = 64,
+    LONGEST_WARMING = CHUNK_INSTRUCTIONS / 4,
     FEWEST_IN_PHASE = 3,
     MORE_ROUNDS = 2,
     INTERVALS_PER_WHOLE_ONE = 100
@@ -12,10 +16,17 @@ enum {
 /* Asking for a little more than seems needed usually saves a round. */
 static const double reserve = 1.2;
 
+/* The part of the run that the first samples may spend on longer warming. */
+static const double warming_budget = 0.025;
+
+/* The part of a result that must be in doubt for that. */
+static const double doubt_worth_warming = 0.1;
+
 typedef struct {
     Sampler *sampler;
     const SurveyOptions *options;
     GRand *random;
+    double warming;             /* the least; it is up to a half more */
     GArray *queues[MAX_PHASES]; /* each phase's intervals, in the order in which to sample them */
     uint32_t taken[MAX_PHASES];
 } Survey;
@@ -62,13 +73,65 @@ static bool take_round(Survey *survey, const double *wanted, GError **error)
         for (uint32_t *n = &survey->taken[phase]; *n < MIN(wanted[phase], queue->len); ++*n)
             is_chosen[g_array_index(queue, uint32_t, *n)] = true;
     }
-    uint64_t length = survey->options->length;
+    Sampler *sampler = survey->sampler;
     for (uint32_t i = 0; i < phases->intervals->count; i++) {
         uint64_t warming =
-            (uint64_t)((double)length * g_rand_double_range(survey->random, .25, .5));
-        if (is_chosen[i] && !sampler_take(survey->sampler, i, warming, length, error))
+            (uint64_t)(survey->warming * g_rand_double_range(survey->random, 1, 1.5));
+        if (is_chosen[i] && !(sampler->samples[i] && sampler->samples[i]->is_whole) &&
+            !sampler_take(sampler, i, warming, survey->options->length, error))
             return false;
     }
+    return true;
+}
+
+static Scaled total_of(const Estimates *estimates, const Formula *formula, double *by_phase)
+{
+    g_autofree Scaled *total =
+        expansion_scale(estimates->expansion, formula, (RowMap){NULL, 1}, by_phase);
+    return *total;
+}
+
+/* How long it takes to touch enough lines to fill nearly every set; 0 if there is no need. */
+static double warming_for(const Survey *survey, const Estimates *estimates, unsigned cache)
+{
+    const CacheConfig *config = &estimates->config->caches[cache];
+    unsigned quantity = cache == survey->options->cache ? cache : QUANTITY_CYCLES;
+    if (quantity == QUANTITY_CYCLES && !survey->sampler->cpi)
+        return 0;
+    Formula doubts = {0};
+    doubts.of[measure_of(cache, DOUBTED_MISS)] = doubts.of[measure_of(cache, DOUBTED_NEW_MISS)] =
+        doubts.of[measure_of(cache, DOUBTED_HIT)] = 1;
+    Formula likely = estimates_formula(estimates, quantity);
+    double doubted = total_of(estimates, &doubts, NULL).value;
+    if (estimates->holds_all[cache] ||
+        doubted * (quantity == cache ? 1 : estimates->miss_cycles[cache]) <=
+            doubt_worth_warming * total_of(estimates, &likely, NULL).value)
+        return 0;
+    double instructions = (double)survey->sampler->phases->intervals->instructions;
+    return 1.5 * (double)config->size / config->line * instructions / doubted;
+}
+
+/* Warms for longer if a few samples show that this would settle a cache that matters. */
+static bool choose_warming(Survey *survey, GError **error)
+{
+    const Phases *phases = survey->sampler->phases;
+    double wanted[MAX_PHASES] = {0};
+    for (unsigned phase = 0; phase < phases->count; phase++)
+        wanted[phase] = (double)PROBES * phases->rows[phase].intervals / phases->intervals->count;
+    if (!take_round(survey, wanted, error))
+        return false;
+    g_autoptr(Estimates) estimates = estimates_new(survey->sampler);
+    double affordable = MIN(
+        warming_budget * (double)phases->intervals->instructions / FIRST_SAMPLES, LONGEST_WARMING);
+    double longest = survey->warming;
+    for (unsigned cache = 0; cache < estimates->config->count; cache++) {
+        double needed = warming_for(survey, estimates, cache);
+        if (needed <= affordable)
+            longest = MAX(longest, needed);
+    }
+    if (longest > survey->warming)
+        memset(survey->taken, 0, sizeof survey->taken);
+    survey->warming = longest;
     return true;
 }
 
@@ -80,11 +143,10 @@ static void want_for(const Survey *survey, const Estimates *estimates, unsigned 
     const Phases *phases = survey->sampler->phases;
     Formula formula = estimates_formula(estimates, quantity);
     double variances[MAX_PHASES];
-    g_autofree Scaled *total =
-        expansion_scale(estimates->expansion, &formula, (RowMap){NULL, 1}, variances);
+    Scaled total = total_of(estimates, &formula, variances);
     double goal = survey->options->error *
-                  (total->value + estimates_rest(estimates, quantity, total->value).value);
-    if (total->margin <= goal)
+                  (total.value + estimates_rest(estimates, quantity, total.value).value);
+    if (total.margin <= goal)
         return;
     double samples = 0;
     double spreads = 0;
@@ -92,7 +154,7 @@ static void want_for(const Survey *survey, const Estimates *estimates, unsigned 
         samples += survey->taken[phase];
         spreads += sqrt(variances[phase] * survey->taken[phase]);
     }
-    double needed = reserve * samples * pow(total->margin / MAX(goal, 1), 2);
+    double needed = reserve * samples * pow(total.margin / MAX(goal, 1), 2);
     for (unsigned phase = 0; phase < phases->count; phase++) {
         double by_size = (double)phases->rows[phase].intervals / phases->intervals->count;
         double by_spread =
@@ -125,9 +187,8 @@ static int64_t find_unseen_interval(const Survey *survey)
     g_autoptr(Estimates) estimates = estimates_new(sampler);
     unsigned cache = survey->options->cache;
     Formula formula = estimates_formula(estimates, cache);
-    g_autofree Scaled *total =
-        expansion_scale(estimates->expansion, &formula, (RowMap){NULL, 1}, NULL);
-    if (estimates_unseen(estimates, cache) <= survey->options->error * total->value / 2)
+    Scaled total = total_of(estimates, &formula, NULL);
+    if (estimates_unseen(estimates, cache) <= survey->options->error * total.value / 2)
         return -1;
     int64_t best = -1;
     double most = 0;
@@ -176,10 +237,13 @@ static bool take_all_rounds(Survey *survey, GError **error)
 bool survey_run(Sampler *sampler, const SurveyOptions *options, GError **error)
 {
     g_autoptr(GRand) random = seeded_random(~options->seed);
-    Survey survey = {.sampler = sampler, .options = options, .random = random};
+    Survey survey = {.sampler = sampler,
+                     .options = options,
+                     .random = random,
+                     .warming = (double)options->length / 3};
     for (unsigned phase = 0; phase < sampler->phases->count; phase++)
         survey.queues[phase] = queue_phase(sampler->phases, phase, random);
-    bool is_done = take_all_rounds(&survey, error);
+    bool is_done = choose_warming(&survey, error) && take_all_rounds(&survey, error);
     for (unsigned phase = 0; phase < sampler->phases->count; phase++)
         g_array_unref(survey.queues[phase]);
     return is_done;

@@ -9,10 +9,10 @@ enum {
     USUAL_SAMPLE_LENGTH = 300000
 };
 
-#define USUAL_SAMPLE_ERROR 0.015
+#define USUAL_SAMPLE_ERROR 0.02
 
 typedef struct {
-    uint64_t length; /* in instructions. Warming adds from a quarter to a half */
+    uint64_t length; /* in instructions. Warming adds a third of it, or more */
     double error;    /* the margin to aim for, as a part of the estimate */
     unsigned cache;  /* whose misses it applies to, as well as to any cycles */
     uint64_t seed;

@@ -1,8 +1,9 @@
 #include "cli/sim/sampled_tables.h"
 
+#include <math.h>
+
 #include "analysis/sampling/rows.h"
 #include "cli/spelling.h"
-#include <math.h>
 
 typedef struct {
     const Sim *sim;
@@ -141,7 +142,7 @@ static json_t *rows_for_people(const Sheet *sheet)
         const SampledLevel *level = &sums->levels[cache];
         bool ranks_stalls = sheet->view->sort == SORT_STALLS;
         double accesses = sum_of_kinds(level->accesses);
-        if (accesses == 0 && !ranks_stalls)
+        if (accesses == 0 && !(ranks_stalls && sums->stalls.value > 0))
             continue;
         json_t *row = add_row(table);
         set_names(sheet, row, sums);

@@ -166,6 +166,7 @@ interface ReportData {
     marks: [time: number, text: string, count: number][];
     windows: [end: number, lines: number, footprint: number][];
   };
+  phases: { functions: string[]; stretches: [end: number, phase: number][] } | null;
   /** Variable -1 is the whole program. */
   curves: {
     list: { variable: number; accesses: number; points: [lines: number, misses: number][] }[];
@@ -209,6 +210,9 @@ interface Lane {
   series: Series[];
   height?: number;
   format?: (value: number) => string;
+  /** In place of the series. */
+  draw?: (group: any, x: any, height: number) => void;
+  describe?: (time: number) => string;
 }
 
 interface Column<Row> {

@@ -76,8 +76,23 @@ const laneHeight = lane => lane.height || 40;
 const stepAt = (series, time) =>
   Math.min(d3.bisectRight(series.ends, time), series.ends.length - 1);
 
+/** @param {any} group @param {Lane} lane */
+const addLaneTitle = (group, lane) =>
+  addText(group, 0, -10, lane.title)
+    .attr("font-weight", 600)
+    .append("tspan")
+    .attr("dx", 8)
+    .attr("font-weight", 400)
+    .attr("fill", FAINT_INK)
+    .text(lane.unit);
+
 /** @param {any} group @param {Lane} lane @param {any} x */
 function drawLane(group, lane, x) {
+  if (lane.draw) {
+    addLaneTitle(group, lane);
+    lane.draw(group, x, laneHeight(lane));
+    return;
+  }
   const [from, to] = x.domain();
   const { ends } = lane.series[0];
   const steps = d3.range(stepAt(lane.series[0], from), stepAt(lane.series[0], to - 0.5) + 1);
@@ -100,13 +115,7 @@ function drawLane(group, lane, x) {
     "",
     LANE_WIDTH,
   );
-  addText(group, 0, -10, lane.title)
-    .attr("font-weight", 600)
-    .append("tspan")
-    .attr("dx", 8)
-    .attr("font-weight", 400)
-    .attr("fill", FAINT_INK)
-    .text(lane.unit);
+  addLaneTitle(group, lane);
   const area = d3
     .area()
     .curve(d3.curveStepAfter)
@@ -159,6 +168,7 @@ function describeTime(time, pointed, reach) {
     `After ${counted(Math.floor(time), "access", "accesses")}`,
     ...marks.map(mark => `Mark: ${markText(mark)}`),
     ...timeLanes.flatMap(lane => {
+      if (lane.describe) return [lane.describe(time)];
       const spell = lane.format || brief;
       const values = lane.series.map(series => series.values[stepAt(series, time)]);
       const parts = lane.series.map(({ name }, i) =>

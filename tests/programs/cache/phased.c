@@ -1,4 +1,4 @@
-/* Three phases of about 200 million instructions each, and a short burst amid the second.
+/* Three phases of 100 to 250 million instructions, and a short burst amid the second.
  *
  * In a D1 of 32 KiB, each read of sweep() and burst() misses, since they go round 4,096 lines, and
  * next to none of spin(). roam() reads 8 MiB at random, too much for a sample to warm a cache with.
@@ -9,10 +9,10 @@
 enum {
     LINE = 64,
     LINES = 4096,
-    SWEEPS = 10000, /* 40,960,000 misses */
-    BURSTS = 300,   /* 1,228,800 misses */
-    SPINS = 17000000,
-    ROAMS = 12000000,
+    SWEEPS = 7000, /* 28,672,000 misses */
+    BURSTS = 300,  /* 1,228,800 misses */
+    SPINS = 11500000,
+    ROAMS = 9000000,
     ROAMED_WORDS = 1 << 20
 };
 
