@@ -13,6 +13,7 @@ readonly check_packages=(
     bats clang dwz g++ gfortran git gzip libcmocka-dev libjemalloc-dev lld mold python3 sqlite3
     xz-utils zstd clang-format clang-tidy flake8 mypy shellcheck
     chromium chromium-driver eslint node-typescript python3-selenium
+    libmpich-dev libopenmpi-dev mpich openmpi-bin
 )
 
 step() {

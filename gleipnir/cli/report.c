@@ -80,6 +80,7 @@ static bool write_page_with_phases(const Job *job, const Trace *trace, Findings 
 static bool report(Trace *trace, void *data)
 {
     Job *job = data;
+    trace->is_read_again = job->merged;
     g_autoptr(Observers) observers = observers_new(&job->plan.config);
     job->plan.observer = reuse_stage(observers->reuse);
     g_autoptr(Study) study = study_new(trace, &job->plan);
@@ -88,8 +89,9 @@ static bool report(Trace *trace, void *data)
 
     const char *notices[3] = {0};
     g_autofree char *lack = trace_spell_what_it_lacks(trace, study->owners, 0);
-    if (lack)
-        say("%s", notices[0] = lack);
+    notices[0] = lack;
+    if (lack && !job->merged)
+        say("%s", lack);
     if (trace->is_damaged)
         notices[lack != NULL] = "The trace is damaged or was cut short; only the rest is counted";
     const char *const *command = study->owners->source->facts.command;
