@@ -20,8 +20,7 @@ page_folder = $(srcdir)/gleipnir/report/page
 # What the sections share, then the sections in the order of the page, then the start.
 page_scripts = $(patsubst %,$(page_folder)/%.js, \
 	model widgets charts heatmap \
-	ranks overview table timeline addresses arrays layouts sets evictions curves sources \
-	overview table timeline phases addresses arrays layouts sets evictions curves sources \
+	ranks overview table timeline phases addresses arrays layouts sets evictions curves sources \
 	main)
 comparison_scripts = $(patsubst %,$(page_folder)/%.js,model widgets charts comparison main)
 EXTRA_DIST += gleipnir/report/page
