@@ -13,6 +13,7 @@ enum {
     /* A difference counts from this share of the misses, and this number of them. */
     NOTABLE_SHARE = 100,
     NOTABLE_MISSES = 16,
+    WIDE_SHARE = 20,
     MINOR_SHARE = 16 /* of the greatest effect, below which an object is left out of a recipe */
 };
 
@@ -33,6 +34,15 @@ typedef struct {
 static bool is_notable(uint64_t fewer, uint64_t more)
 {
     return more >= fewer + MAX(fewer / NOTABLE_SHARE, NOTABLE_MISSES);
+}
+
+/* A narrow spread is worth only half the search. */
+static unsigned effort_for(const Outcome *outcome)
+{
+    const Spread *spread = &outcome->spread;
+    unsigned count = outcome->placing->plan->count;
+    bool is_wide = spread->greatest - spread->least >= spread->least / WIDE_SHARE;
+    return is_wide ? count : MAX(count / 2, MIN_PLACEMENTS);
 }
 
 /* The move to tell of: for the stack an exact one, unless another is notably better. */
@@ -196,7 +206,7 @@ static void print_for_people(const Outcome *outcome, const Trace *trace)
     puts("Moving one object at a time:");
     json_auto_t *rows = suspects_table(outcome);
     table_print_rows(TABLE_FOR_PEOPLE, rows, true);
-    if (outcome->suspects->len > outcome->placing->placements->len / PLACEMENTS_PER_SUSPECT)
+    if (outcome->suspects->len > effort_for(outcome) / PLACEMENTS_PER_SUSPECT)
         puts("More --placements would also try more variables.");
     print_best(outcome);
     Move stack = best_stack(outcome);
@@ -238,9 +248,9 @@ static bool try_suspects(Outcome *outcome, Placing *placing, const Trace *trace)
         return true;
     }
     g_autoptr(GPtrArray) trials = g_ptr_array_new_with_free_func(g_free);
-    outcome->suspects =
-        suspects_choose(&placing->placer, stream_owners(placing->replayed.stream),
-                        placing->replayed.replays, placing->placements, outcome->worst, trials);
+    outcome->suspects = suspects_choose(&placing->placer, stream_owners(placing->replayed.stream),
+                                        placing->replayed.replays, placing->placements,
+                                        outcome->worst, effort_for(outcome), trials);
     replayed_deinit(&placing->replayed);
     g_auto(Replayed) tried = {0};
     if (!placing_replay(placing, trace, trials, &tried))

@@ -75,6 +75,8 @@ static bool read_first(const Diff *diff, Runs *runs, unsigned side)
     trace_say_what_it_lacks(trace, stream_owners(runs->placings[side]->first), 0);
     if (trace->is_damaged)
         say("%s is not whole, so a comparison would mislead", trace->name);
+    else if (!course->time && stream_owners(runs->placings[side]->first)->count)
+        say("%s holds no accesses to data", trace->name);
     return course->time && !trace->is_damaged;
 }
 

@@ -2,6 +2,10 @@
 
 #include "analysis/keys.h"
 
+enum {
+    MANY_CLUES = 8 /* fewer names may be shared by chance */
+};
+
 typedef struct {
     const char *function; /* the first by name, if it was inlined into several */
     uint64_t looks;
@@ -172,10 +176,13 @@ static GHashTable *gather_clues(const Owners *owners, ClueKind kind)
         const Instruction *code = owner_instruction(owners, owner);
         const Function *function = &tables->functions.rows[code->function];
         const Variable *variable = &tables->variables.rows[owner->variable];
-        if (function->object != program || (kind == CLUES_IN_SOURCE && !code->source.line))
+        /* A text trace has no lines, but only code with debug information has locals. */
+        bool is_local = owner->variable && owner->segment == 'S';
+        if (function->object != program ||
+            (kind == CLUES_IN_SOURCE && !code->source.line && !is_local))
             continue;
         add_clue(clues, tables, function->name);
-        if (kind == CLUES_IN_SOURCE && variable->file)
+        if (kind == CLUES_IN_SOURCE && (variable->file || is_local))
             add_clue(clues, tables, is_block(variable) ? variable->root : variable->name);
     }
     return clues;
@@ -198,8 +205,9 @@ bool runs_are_related(const Owners *left, const Owners *right)
         g_autofree void **names = g_hash_table_get_keys_as_array(ours, NULL);
         for (void **name = names; *name; name++)
             shared += g_hash_table_contains(theirs, *name);
+        unsigned most = MAX(g_hash_table_size(ours), g_hash_table_size(theirs));
         if (fewest)
-            return 2 * shared >= fewest;
+            return 2 * shared >= (shared >= MANY_CLUES || shared == fewest ? fewest : most);
     }
     return false;
 }

@@ -33,6 +33,7 @@ struct PieceSurvey {
     Stage stage;
     GArray *visitors; /* by owner */
     GArray *objects;
+    bool has_threads;
     NumberMap numbers; /* from a start to its object, plus 1 */
 };
 
@@ -63,6 +64,7 @@ static void take(Stage *stage, const Run *run)
 {
     PieceSurvey *survey = (PieceSurvey *)stage;
     Visitor *visitors = (Visitor *)survey->visitors->data;
+    survey->has_threads |= run->thread > 1 || run->core_count > 1;
     for (size_t i = 0; i < run->count; i++) {
         const Reference *reference = &run->references[i];
         Visitor *visitor = &visitors[reference->owner];
@@ -233,7 +235,8 @@ Pieces *piece_survey_conclude(PieceSurvey *survey, const Owners *owners)
     }
     Pieces *pieces = g_new(Pieces, 1);
     *pieces = (Pieces){.rows = g_array_new(FALSE, FALSE, sizeof(MemoryPiece)),
-                       .objects = survey->objects};
+                       .objects = survey->objects,
+                       .has_threads = survey->has_threads};
     g_array_unref(survey->visitors);
     number_map_deinit(&survey->numbers);
     g_free(survey);

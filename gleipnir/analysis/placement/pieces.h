@@ -42,6 +42,7 @@ typedef struct {
      * The first passes over the dynamic loader, whose frames are rare. */
     uint32_t stack_step;
     uint32_t exact_stack_step;
+    bool has_threads;
 } Pieces;
 
 void pieces_free(Pieces *pieces);

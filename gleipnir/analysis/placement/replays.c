@@ -12,6 +12,7 @@ enum {
     MAX_WATCHED_SETS = 512,
     USUAL_LINE_SHIFT = 6,
     WORD_BITS = 64,
+    MAX_LISTED_WAYS = 16,
     STRETCH = 1024 /* references that are moved at a time, so that they stay in our own cache */
 };
 
@@ -19,7 +20,9 @@ typedef struct {
     Stage stage;
     const Replays *replays;
     const uint64_t *shifts;
-    Hierarchy *hierarchy;
+    Hierarchy *hierarchy; /* or else these two */
+    uint64_t *recent;     /* the lines of each set, latest first */
+    GArray *misses;       /* by owner */
     uint64_t latest[MAX_WATCHED_SETS];
 } Variant;
 
@@ -93,11 +96,45 @@ static uint64_t choose(Variant *variant, const Run *run, size_t first, size_t co
     return sift(variant, references, pieces, count, false);
 }
 
+/* For a lone LRU cache on one core, whose misses are all that is asked. The hierarchy takes several
+ * times as long over a miss. */
+static void count_misses(Variant *variant, const Reference *references, size_t count)
+{
+    const Replays *replays = variant->replays;
+    unsigned ways = replays->config.caches[replays->cache].ways, line_shift = replays->line_shift;
+    uint64_t set_mask = replays->watched_sets - 1, *recent = variant->recent;
+    uint64_t *misses = (uint64_t *)variant->misses->data;
+    for (const Reference *at = references; at < references + count; at++) {
+        uint64_t last = (at->address + at->size - 1) >> line_shift;
+        bool has_missed = false;
+        for (uint64_t line = at->address >> line_shift; line <= last; line++) {
+            uint64_t *way = recent + (line & set_mask) * ways, *end = way + ways, pushed = line;
+            do {
+                uint64_t held = *way;
+                *way = pushed;
+                pushed = held;
+            } while (pushed != line && ++way < end);
+            has_missed |= pushed != line;
+        }
+        misses[at->owner] += has_missed;
+    }
+}
+
+static void simulate(Variant *variant, const Run *run, const Reference *moved, size_t count)
+{
+    if (variant->hierarchy) {
+        hierarchy_reserve(variant->hierarchy, run->owner_count, run->core_count);
+        hierarchy_run(variant->hierarchy, moved, count, NULL);
+    } else {
+        g_array_set_size(variant->misses, run->owner_count);
+        count_misses(variant, moved, count);
+    }
+}
+
 /* The run's offsets are its pieces. */
 static void take_placed(Stage *stage, const Run *run)
 {
     Variant *variant = (Variant *)stage;
-    hierarchy_reserve(variant->hierarchy, run->owner_count, run->core_count);
     Reference moved[STRETCH + WORD_BITS];
     size_t total = 0;
     for (size_t first = 0, end; first < run->count; first = end) {
@@ -110,7 +147,7 @@ static void take_placed(Stage *stage, const Run *run)
             at->address += variant->shifts[run->offsets[i]];
         }
         if (total >= STRETCH || end == run->count) {
-            hierarchy_run(variant->hierarchy, moved, total, NULL);
+            simulate(variant, run, moved, total);
             total = 0;
         }
     }
@@ -219,6 +256,10 @@ Replays *replays_new(const HierarchyConfig *config, unsigned cache, const Pieces
     self->line_shift = __builtin_ctz(line);
     self->pieces = pieces;
     self->haunts = g_array_new(FALSE, FALSE, sizeof(Haunt));
+    const CacheConfig *chosen = &config->caches[cache];
+    bool is_lone = cache == first_data_cache(config) && !pieces->has_threads &&
+                   self->watched_sets == cache_sets(chosen) && chosen->replacement == REPLACE_LRU &&
+                   chosen->ways <= MAX_LISTED_WAYS;
     self->all = fanout_new();
     self->rows = g_new(Variant, placements->len);
     for (unsigned i = 0; i < placements->len; i++) {
@@ -226,7 +267,10 @@ Replays *replays_new(const HierarchyConfig *config, unsigned cache, const Pieces
         *variant = (Variant){.stage.take = take_placed,
                              .replays = self,
                              .shifts = placements->pdata[i],
-                             .hierarchy = hierarchy_new(&self->config, 0)};
+                             .hierarchy = is_lone ? NULL : hierarchy_new(&self->config, 0),
+                             .misses = g_array_new(FALSE, TRUE, sizeof(uint64_t))};
+        size_t bytes = chosen->size / chosen->line * sizeof *variant->recent;
+        variant->recent = is_lone ? memset(g_malloc(bytes), 0xff, bytes) : NULL;
         memset(variant->latest, 0xff, sizeof variant->latest);
         fanout_add(self->all, &variant->stage);
     }
@@ -238,8 +282,11 @@ void replays_free(Replays *replays)
 {
     unsigned count = replays->all->stages->len;
     fanout_free(replays->all);
-    for (unsigned i = 0; i < count; i++)
+    for (unsigned i = 0; i < count; i++) {
         hierarchy_free(replays->rows[i].hierarchy);
+        g_free(replays->rows[i].recent);
+        g_array_unref(replays->rows[i].misses);
+    }
     g_free(replays->rows);
     g_free(replays->sure_hits);
     g_array_unref(replays->haunts);
@@ -253,7 +300,10 @@ Stage *replays_stage(Replays *replays)
 
 uint64_t replays_misses(const Replays *replays, unsigned placement, uint32_t owner)
 {
-    return hierarchy_counts(replays->rows[placement].hierarchy, replays->cache, owner).misses;
+    const Variant *variant = &replays->rows[placement];
+    if (variant->hierarchy)
+        return hierarchy_counts(variant->hierarchy, replays->cache, owner).misses;
+    return owner < variant->misses->len ? g_array_index(variant->misses, uint64_t, owner) : 0;
 }
 
 uint64_t replays_total(const Replays *replays, unsigned placement)

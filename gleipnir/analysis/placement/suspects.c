@@ -137,20 +137,21 @@ static uint64_t *moved(const Placer *placer, const Suspect *suspect, const uint6
 }
 
 GPtrArray *suspects_choose(Placer *placer, const Owners *owners, const Replays *replays,
-                           const GPtrArray *placements, unsigned worst, GPtrArray *trials)
+                           const GPtrArray *placements, unsigned worst, unsigned effort,
+                           GPtrArray *trials)
 {
     g_autoptr(Groups) groups = groups_new(owners, BY_VARIABLE);
     g_autofree uint32_t *rows = g_new0(uint32_t, owners->tables->variables.count);
     g_autoptr(GArray) candidates = rank_candidates(owners, groups, replays, placements->len, rows);
     uint64_t least_spread = g_array_index(candidates, Candidate, 0).spread / LEAST_SHARE;
-    unsigned room = placements->len / PLACEMENTS_PER_SUSPECT;
+    unsigned room = effort / PLACEMENTS_PER_SUSPECT;
     GPtrArray *suspects = g_ptr_array_new_with_free_func(suspect_free);
     for (unsigned i = 0; i < candidates->len; i++) {
         Candidate candidate = g_array_index(candidates, Candidate, i);
         bool varies = candidate.spread > least_spread;
         if (!candidate.row) {
             Suspect *stack = suspect_new("(the stack)", candidate.spread);
-            plan_stack_moves(placer, stack, varies ? placements->len / 3 : MOVES_OF_IDLE_STACK);
+            plan_stack_moves(placer, stack, varies ? effort / 3 : MOVES_OF_IDLE_STACK);
             g_ptr_array_add(suspects, stack);
         } else if (varies && room) {
             const Group *group = groups_get(groups, candidate.row - 1);

@@ -33,9 +33,10 @@ typedef struct {
 } Suspect;
 
 /* The stack, and the variables whose own misses varied most in these replays. Appends the
- * placements that try them to `trials`. */
+ * placements that try them to `trials`: about as many as the effort. */
 GPtrArray *suspects_choose(Placer *placer, const Owners *owners, const Replays *replays,
-                           const GPtrArray *placements, unsigned worst, GPtrArray *trials);
+                           const GPtrArray *placements, unsigned worst, unsigned effort,
+                           GPtrArray *trials);
 
 /* Fills in the results and sorts by them. The counts are those of the recorded and the worst
  * placement. */

@@ -33,7 +33,8 @@ int main(void)
 #ifdef ON_STACK
     volatile char near[BYTES] = {0};
 #else
-    uintptr_t next = (uintptr_t)malloc(24) + 32;
+    char *volatile first = malloc(24);
+    uintptr_t next = (uintptr_t)first + 32;
     /* With its header, this block takes 2 * WAY bytes and whatever else is needed. */
     void *volatile spacer = malloc(2 * WAY - 8 + ((uintptr_t)far + APART - next) % WAY);
     volatile char *near = malloc(BYTES);
