@@ -164,8 +164,8 @@ def _sample_times(bed: Testbed, *options: str) -> Iterator[Result]:
 def _worst(workload: Workload, figures: list[dict[str, Any]], key: str,
            truth: float, scale: float) -> Result:
     """A value that was withheld counts as 0."""
-    worst = max((each[key] or 0 for each in figures),
-                key=lambda value: abs(value - truth))
+    values: list[float] = [each[key] or 0 for each in figures]
+    worst = max(values, key=lambda value: abs(value - truth))
     covered = sum(each[f"{key}_low"] <= truth <= each[f"{key}_high"]
                   for each in figures)
     return Result(workload.name, worst * scale, truth * scale,

@@ -17,7 +17,7 @@ typedef struct {
     bool with_offsets;
     /* If not 0, the stages need no fetch that would change nothing in a cache of so many sets and
      * lines of fetch_bytes. While there is one thread, those may go to the owners' repeats. The
-     * trace must be read whole. */
+     * trace must be read whole, or by jumps. */
     uint32_t code_sets;
     uint32_t data_sets; /* likewise for data, in a write-back cache */
 } StreamOptions;

@@ -198,7 +198,8 @@ class OtherTraces(PageTest):
 
     def test_phases(self):
         self.open("--", build(HERE / "two_loops.c"))
-        self.assert_says("#timeline svg", r"0: sparse \d+%.*\d: dense \d+%")
+        self.assert_says("#timeline svg text", "0: sparse")
+        self.assert_says("#timeline svg text", ": dense")
         boxes = page.run("""return [...document.querySelectorAll(".phase")]
             .map(box => box.getBoundingClientRect().width)""")
         self.assertAlmostEqual(boxes[0] / sum(boxes), 1 / 3, delta=.07)

@@ -14,7 +14,6 @@ static const double safe_load = 0.75;
 
 /* A value is a guess if more than this part of it is in doubt. */
 static const double most_doubt = 0.2;
-static const double most_doubt_of_cycles = 0.5;
 
 typedef enum {
     LOW,
@@ -261,9 +260,8 @@ Figure estimates_total(const Estimates *estimates, unsigned quantity)
     Footprint first = compulsory(estimates, quantity);
     double between = uncaught(estimates, quantity);
     double value = seen->value + rest.value;
-    double most = quantity == QUANTITY_CYCLES ? most_doubt_of_cycles : most_doubt;
     return (Figure){value, seen->low + rest.low, seen->high + rest.high + between,
-                    doubt + first.most - first.least + between > most * value};
+                    doubt + first.most - first.least + between > most_doubt * value};
 }
 
 /* For each row, the square of what unseen parts of its functions might add. */

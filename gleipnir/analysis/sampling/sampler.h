@@ -70,7 +70,7 @@ bool sampler_take(Sampler *sampler, uint32_t interval, uint64_t warming, uint64_
                   GError **error);
 
 #define FOR_EACH_OBSERVATION(seen, array)                                                          \
-    for (const Observation *seen = (const Observation *)(array)->data,                             \
+    for (const Observation *(seen) = (const Observation *)(array)->data,                           \
                            *end_ = (seen) ? (seen) + (array)->len : NULL;                          \
          (seen) != end_; (seen)++)
 

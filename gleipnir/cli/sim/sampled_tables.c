@@ -187,7 +187,8 @@ static Figure cpi_of(const Sheet *sheet)
 
 static void set_cpi(json_t *object, Figure cpi)
 {
-    json_object_set_new(object, "cpi", cpi.is_cold ? json_null() : json_real(cpi.value));
+    json_object_set_new(object, "cpi", json_real(cpi.value));
+    json_object_set_new(object, "cpi_is_guess", json_boolean(cpi.is_cold));
     json_object_set_new(object, "cpi_low", json_real(cpi.low));
     json_object_set_new(object, "cpi_high", json_real(cpi.high));
 }
@@ -229,11 +230,12 @@ static void print_for_people(const Sheet *sheet, const Trace *trace)
     explain_gaps(sheet);
     if (sheet->sampler->cpi) {
         Figure cpi = cpi_of(sheet);
-        print("\nAn estimate from a model: ");
-        if (!cpi.is_cold)
-            print("%.3f cycles per instruction, ", cpi.value);
-        print("between %.3f and %.3f%s.\n", cpi.low, cpi.high,
-              cpi.is_cold ? " cycles per instruction" : "");
+        print(cpi.is_cold
+                  ? "\nAn estimate from a model: between %.2f and %.2f cycles per instruction. "
+                    "With cold caches, %.2f is only a guess.\n"
+                  : "\nAn estimate from a model: between %.3f and %.3f cycles per instruction, "
+                    "most likely %.3f.\n",
+              cpi.low, cpi.high, cpi.value);
     }
     if (sheet->has_rows)
         print_section(rows_for_people(sheet));

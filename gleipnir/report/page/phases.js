@@ -4,13 +4,15 @@
 const PHASE_COLOURS =
   "#77aadd #eedd88 #ee8866 #44bb99 #ffaabb #99ddff #bbcc33 #dddddd #aaaa00 #cbb5e2".split(" ");
 
+const runPhases = data.phases || { functions: [], stretches: [] };
+
 /** @param {number} phase */
-const phaseName = phase => `${phase}: ${data.phases.functions[phase]}`;
+const phaseName = phase => `${phase}: ${runPhases.functions[phase]}`;
 
 /** @param {any} group @param {any} x @param {number} height */
 function drawPhases(group, x, height) {
   const [from, to] = x.domain();
-  data.phases.stretches.forEach(([end, phase], i, all) => {
+  runPhases.stretches.forEach(([end, phase], i, all) => {
     const left = x(Math.max(i ? all[i - 1][0] : 0, from));
     const width = x(Math.min(end, to)) - left;
     if (width <= 0) return;
@@ -24,7 +26,7 @@ function drawPhases(group, x, height) {
 
 /** @param {number} time */
 function describePhase(time) {
-  const { stretches } = data.phases;
+  const { stretches } = runPhases;
   const [, phase] = stretches.find(([end]) => end > time) || stretches[stretches.length - 1];
   return `Phase ${phaseName(phase)}`;
 }
