@@ -6,6 +6,8 @@
 #define KERNEL rows
 #endif
 
+#define PERHAPS_UNUSED __attribute__((unused))
+
 enum {
     SIDE = 1024,
     NODES = 1 << 16,
@@ -21,7 +23,7 @@ static int table[SIDE][SIDE];
 static struct node nodes[NODES];
 static unsigned char values[VALUES];
 
-static inline long sum_table(long rounds, int by_columns)
+PERHAPS_UNUSED static long sum_table(long rounds, int by_columns)
 {
     long sum = 0;
     for (int i = 0; i < SIDE; i++)
@@ -34,7 +36,7 @@ static inline long sum_table(long rounds, int by_columns)
     return sum;
 }
 
-static inline long sum_nodes(long rounds, int by_links)
+PERHAPS_UNUSED static long sum_nodes(long rounds, int by_links)
 {
     uint64_t state = 1;
     long sum = 0;
@@ -52,7 +54,7 @@ static inline long sum_nodes(long rounds, int by_links)
     return sum;
 }
 
-static inline long count_large(long rounds, int are_shuffled)
+PERHAPS_UNUSED static long count_large(long rounds, int are_shuffled)
 {
     uint64_t state = 1;
     long count = 0;

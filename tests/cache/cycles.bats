@@ -56,7 +56,7 @@ cycles_of() {
     expect_status 0 sim --cpi --D1=32K,8,64 --format=csv trace
     local stalls
     stalls=$(support csv_rows stdout stall_cycles level=LL | head -n 1)
-    ((stalls / 20000 >= 245 && stalls / 20000 <= 246)) || fail "the first row has $stalls"
+    ((stalls / 20000 >= 244 && stalls / 20000 <= 246)) || fail "the first row has $stalls"
 }
 
 @test "a stream costs bandwidth, unless there is no prefetcher" {

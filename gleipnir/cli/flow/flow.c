@@ -122,7 +122,7 @@ static bool enter(Flow *flow, uint32_t thread, uint64_t until)
                      flow->instructions < flow->to;
     if (flow->sequence && flow->sequence->thread != thread)
         interrupt(flow, true);
-    if (flow->is_holding)
+    if (flow->sequence && flow->is_holding)
         return output_check(flow->sequence->output, NULL);
     flow->sequence = is_wanted ? sequences_enter(flow->sequences, thread, flow->processor) : NULL;
     return flow->sequence || !is_wanted;
