@@ -135,7 +135,7 @@ static void simulate(Variant *variant, const Run *run, const Reference *moved, s
 static void take_placed(Stage *stage, const Run *run)
 {
     Variant *variant = (Variant *)stage;
-    Reference moved[STRETCH + WORD_BITS];
+    Reference moved[STRETCH + WORD_BITS] = {0};
     size_t total = 0;
     for (size_t first = 0, end; first < run->count; first = end) {
         end = MIN(run->count, first + WORD_BITS);
