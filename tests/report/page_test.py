@@ -240,6 +240,21 @@ class OtherTraces(PageTest):
         expect("not a regular file")
 
 
+class SeveralTraces(PageTest):
+    def test_imbalance(self):
+        """Each access is to a new line, and so a miss."""
+        names = "few", "<b>most", "some"
+        for name, lines in zip(names, (10, 60, 20)):
+            Path(name).write_text(
+                "".join(f"0 {64 * i:x}\n" for i in range(1, lines + 1)))
+        self.open(*names)
+        self.assertEqual(page.rows("ranks")[0], [
+            "all", "", "90", "90", "100.0%", "10", "few", "30", "60",
+            "<b>most", "2.00"])
+        self.assert_says("#ranks .notice", "about <b>most alone")
+        self.assertEqual(page.texts("#overview .tile b")[0], "60")
+
+
 class Comparison(PageTest):
     def test_delay(self):
         subprocess.run(["gcc", "-g", "-O1", "-DMARKS", f"-I{ROOT}/include",

@@ -164,7 +164,7 @@ static int lead(Round *round, Tasks *tasks)
     for (unsigned i = 0; i < traces; i++)
         tasks->stays_here |= is_stream(roster_at(roster, i)->path);
     /* A trace is read once for all its configurations, unless that would leave ranks idle. */
-    round->slices = tasks->stays_here ? 1 : CLAMP(team_size() / traces, 1, configurations);
+    round->slices = tasks->stays_here ? 1 : CLAMP(team_size() / MAX(traces, 1), 1, configurations);
     tasks->count = traces * round->slices;
 
     g_autoptr(GPtrArray) merges = round->merges =
@@ -174,11 +174,11 @@ static int lead(Round *round, Tasks *tasks)
         g_ptr_array_add(merges,
                         merge_new(several->sim, roster, config, several->ranking_cache(config)));
     }
-    g_autoptr(GHashTable) said = round->said =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) remarks = round->remarks =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    round->said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    round->remarks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     tasks_run(tasks);
+    g_hash_table_unref(round->said);
+    g_hash_table_unref(round->remarks);
     conclude(round);
     return round->has_failed || roster->problems->len ? EXIT_FAILURE : EXIT_SUCCESS;
 }

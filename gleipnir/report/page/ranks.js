@@ -6,10 +6,10 @@ const MOST_PROBLEMS = 10;
 /** @param {number | string | null} label */
 const rankName = label => (typeof label === "number" ? `rank ${label}` : baseName(label || ""));
 
-/** @param {HTMLElement} body @param {string} noun */
-function drawRankBars(body, noun) {
-  const { labels, worst, size } = data.ranks;
-  const { misses } = data.ranks.levels[chosen.level.name];
+/** @param {HTMLElement} body @param {RanksData} ranks @param {string} noun */
+function drawRankBars(body, ranks, noun) {
+  const { labels, worst, size } = ranks;
+  const { misses } = ranks.levels[chosen.level.name];
   const [left, width, height] = [70, FULL_WIDTH - 90, 170];
   const plot = groupAt(
     addChart(body, {
@@ -37,9 +37,10 @@ function drawRankBars(body, noun) {
   addBottomAxis(plot, axis.tickFormat(place => grouped(size ? place : place + 1)), height, noun);
 }
 
-function mergedTable() {
-  const { total, rows } = data.ranks.levels[chosen.level.name];
-  const count = data.ranks.labels.length;
+/** @param {RanksData} ranks */
+function mergedTable(ranks) {
+  const { total, rows } = ranks.levels[chosen.level.name];
+  const count = ranks.labels.length;
   const named = rows.filter(row => row[3] && row[4] !== null).sort((a, b) => b[3] - a[3]);
   /** @type {MergedRow[]} */
   const shown = [[...total], ...named.slice(0, MOST_MERGED_ROWS)];
@@ -53,19 +54,20 @@ function mergedTable() {
       figure("Accesses", row => grouped(row[2])),
       figure(`${chosen.level.name} misses`, row => grouped(row[3])),
       figure("Share", row => shareBar(row[3] / total[3])),
-      figure("Least", row => grouped(row[4])),
+      figure("Least", row => grouped(row[4] || 0)),
       { title: "in", cell: row => rankName(row[5]) },
       figure("Mean", row => grouped(Math.round(row[3] / count))),
-      figure("Greatest", row => grouped(row[6])),
+      figure("Greatest", row => grouped(row[6] || 0)),
       { title: "in", cell: row => rankName(row[7]) },
-      figure("Greatest / mean", row => (row[3] ? ((row[6] * count) / row[3]).toFixed(2) : "")),
+      figure("Greatest / mean", row => (row[6] ? ((row[6] * count) / row[3]).toFixed(2) : "")),
     ],
     shown,
   );
 }
 
 if (data.ranks) {
-  const { labels, problems, size, worst, worstTrace } = data.ranks;
+  const { ranks } = data;
+  const { labels, problems, size, worst, worstTrace } = ranks;
   const noun = size ? "rank" : "trace";
   const whole = labels.length < size ? `${grouped(labels.length)} of ` : "";
   const unsaid = problems.length - MOST_PROBLEMS;
@@ -77,9 +79,9 @@ if (data.ranks) {
     draw(body) {
       body.append(...problems.slice(0, MOST_PROBLEMS).map(text => element("p.notice", `${text}.`)));
       if (unsaid > 0) body.append(element("p.notice", `The command named ${unsaid} more.`));
-      drawRankBars(body, noun);
+      drawRankBars(body, ranks, noun);
       body.append(
-        mergedTable(),
+        mergedTable(ranks),
         element(
           "p.notice",
           `Everything below is about ${rankName(labels[worst])} alone, which has the most ` +
