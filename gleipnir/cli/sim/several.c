@@ -1,7 +1,5 @@
 #include "cli/sim/several.h"
 
-#include <malloc.h>
-
 #include "cli/spool.h"
 #include "cli/tasks.h"
 #include "cli/team.h"
@@ -78,7 +76,6 @@ static GVariant *perform(GVariant *task, void *data)
             "--L2 and --LL",
             one.paths[0], g_get_host_name());
     divert_text(NULL, NULL);
-    malloc_trim(0); /* the next trace's threads may get other arenas */
     g_ptr_array_add(said, NULL);
     g_autofree char *json = json_dumps(parts, JSON_COMPACT);
     return g_variant_new(RESULT_TYPE, status != EXIT_SUCCESS, said->pdata, printed->str, json);
