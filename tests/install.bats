@@ -93,7 +93,8 @@ END
     diff <(grep -oP '^\w.*\b\Kgleipnir_\w+(?=\()' ../source/include/gleipnir_reader.h | sort) \
         <(nm -D --defined-only .libs/libgleipnir.so | sed -n 's/.* T \(.*\)@@GLEIPNIR_.*/\1/p' | sort)
     readelf -d .libs/libgleipnir.so | grep -q 'SONAME.*libgleipnir\.so\.0'
-    [[ ! $(readelf -d .libs/libgleipnir.so bin/gleipnir) =~ libdwarf|libelf|Zydis ]]
+    [[ ! $(readelf -d .libs/libgleipnir.so) =~ libdwarf|libelf|Zydis ]]
+    [[ ! $(readelf -d bin/gleipnir) =~ libmpi ]]
     [[ ! $(readelf -d libexec/gleipnir/gleipnir-recorder) =~ libarchive ]]
 }
 

@@ -7,7 +7,7 @@ enum {
 
 static volatile int cell;
 
-__attribute__((noipa)) static void sparse(void)
+__attribute__((noinline)) static void sparse(void)
 {
     for (int i = 0; i < ROUNDS; i++) {
         cell = i;
@@ -15,7 +15,7 @@ __attribute__((noipa)) static void sparse(void)
     }
 }
 
-__attribute__((noipa)) static void dense(void)
+__attribute__((noinline)) static void dense(void)
 {
     for (int i = 0; i < ROUNDS; i++) {
         cell = cell + i;

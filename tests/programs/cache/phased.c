@@ -16,7 +16,7 @@ enum {
     ROAMED_WORDS = 1 << 20
 };
 
-#define ALONE __attribute__((noipa))
+#define ALONE __attribute__((noinline))
 
 static volatile char swept[LINES][LINE];
 static volatile char hidden[LINES][LINE];

@@ -72,7 +72,7 @@ int main(int argc, char **argv)
                                                  : count_hits_too,
                    NULL);
     pthread_join(second, NULL);
-    if (strcmp(order, "join"))
+    if (strcmp(order, "join") != 0)
         pthread_join(first, NULL);
     return 0;
 }
