@@ -16,7 +16,7 @@ EXAMPLES = {"reorder": 20_000, "split": 40_000_000, "soa": 5_000,
             "pad": 1_000, "realign": 20_000, "separate": 30_000_000,
             "loop": 2_000}
 # Arguments that give about a billion accesses.
-BILLION = {"soa": 2_200, "pad": 1_900, "reorder": 90_000}
+BILLION = {"soa": 2_200, "pad": 1_900}
 
 
 def predictions(bed: Testbed) -> Iterator[Result]:
