@@ -79,11 +79,11 @@ END
 }
 
 tune_example() {
-    local trace=build/accounts.trace
-    step "Tuning examples/advice/reorder.c"
+    local trace=build/router.trace
+    step "Tuning examples/advice/split.c"
     set -x
-    gcc -g -O2 examples/advice/reorder.c -o build/accounts
-    build/bin/gleipnir record -o $trace -- build/accounts
+    gcc -g -O2 examples/advice/split.c -o build/router
+    build/bin/gleipnir record -o $trace -- build/router
     { set +x; } 2>/dev/null
 
     step "The variables that miss most: gleipnir sim"
