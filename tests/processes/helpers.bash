@@ -59,7 +59,7 @@ eventually() {
 # Valgrind and the recorder both work in the test's folder, which tells them from other tests'.
 own_processes() {
     find /proc/[0-9]*/cwd -maxdepth 0 -lname "$PWD" -printf '%h\n' 2>/dev/null | while read -r process; do
-        if [[ $(readlink "$process/exe") == */gleipnir-* ]]; then
+        if [[ $(readlink "$process/exe") =~ /gleipnir-[^/]*$ ]]; then
             echo "${process#/proc/}"
         fi
     done
