@@ -25,8 +25,8 @@ AC_SUBST([SYSTEM_PREFIX])
 
 AS_IF([test -z "$PKG_CONFIG"], [GLEIPNIR_MISSING([pkg-config], [pkgconf])])
 GLEIPNIR_FIND_VALGRIND
-PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.56], [],
-    [GLEIPNIR_MISSING([GLib 2.56 or later], [libglib2.0-dev])])
+PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.72], [],
+    [GLEIPNIR_MISSING([GLib 2.72 or later], [libglib2.0-dev])])
 PKG_CHECK_MODULES([ELF], [libelf], [], [GLEIPNIR_MISSING([libelf], [libelf-dev])])
 PKG_CHECK_MODULES([DWARF], [libdwarf], [],
     [GLEIPNIR_CHECK_LIBRARY([DWARF], [libdwarf], [libdwarf-dev], [-I/usr/include/libdwarf],
