@@ -46,6 +46,7 @@ analysis_sources = \
 	gleipnir/analysis/keys.h \
 	gleipnir/analysis/milestones.c \
 	gleipnir/analysis/milestones.h \
+	gleipnir/analysis/multiples.h \
 	gleipnir/analysis/owners.h \
 	gleipnir/analysis/packing.c \
 	gleipnir/analysis/packing.h \

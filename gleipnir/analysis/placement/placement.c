@@ -1,5 +1,6 @@
 #include "analysis/placement/placement.h"
 
+#include "analysis/multiples.h"
 #include "analysis/simulation.h"
 
 enum {
@@ -13,11 +14,6 @@ enum {
 static uint64_t way_bytes(const CacheConfig *cache)
 {
     return cache->size / cache->ways;
-}
-
-static uint64_t round_up(uint64_t value, uint64_t step)
-{
-    return (value + step - 1) / step * step;
 }
 
 static uint64_t common_period(const HierarchyConfig *config)

@@ -2,6 +2,7 @@
 #ifndef GLEIPNIR_ANALYSIS_WHAT_IF_LAYOUT_H
 #define GLEIPNIR_ANALYSIS_WHAT_IF_LAYOUT_H
 
+#include "analysis/multiples.h"
 #include "analysis/what_if/change.h"
 #include "analysis/what_if/holders.h"
 
@@ -55,11 +56,6 @@ static inline Unit *layout_unit(const Layout *layout, unsigned n)
 static inline uint64_t layout_size(const Layout *layout, uint32_t part)
 {
     return g_array_index(layout->part_sizes, uint64_t, part);
-}
-
-static inline uint64_t round_up(uint64_t value, uint64_t step)
-{
-    return (value + step - 1) / step * step;
 }
 
 #endif

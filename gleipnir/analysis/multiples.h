@@ -1,0 +1,12 @@
+/* Arithmetic on sizes and alignments that need not be powers of two. */
+#ifndef GLEIPNIR_ANALYSIS_MULTIPLES_H
+#define GLEIPNIR_ANALYSIS_MULTIPLES_H
+
+#include <stdint.h>
+
+static inline uint64_t round_up(uint64_t value, uint64_t step)
+{
+    return (value + step - 1) / step * step;
+}
+
+#endif
