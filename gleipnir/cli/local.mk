@@ -83,6 +83,8 @@ bin_gleipnir_SOURCES = \
 	gleipnir/cli/sim/miss_tables.c \
 	gleipnir/cli/sim/results.c \
 	gleipnir/cli/sim/results.h \
+	gleipnir/cli/sim/row_order.c \
+	gleipnir/cli/sim/row_order.h \
 	gleipnir/cli/sim/sampled.c \
 	gleipnir/cli/sim/sampled.h \
 	gleipnir/cli/sim/sampled_tables.c \

@@ -1,5 +1,7 @@
 #include "cli/reuse_tables.h"
 
+#include "cli/spelling.h"
+
 enum {
     MAX_COLUMNS = 4,
     SUMMARY_LEAST_LINES = 16,
@@ -109,16 +111,6 @@ static GArray *rank_groups(const ReuseView *view, const Reuse *reuse, const Tabl
     if (view->limit && view->limit < subjects->len)
         g_array_set_size(subjects, view->limit);
     return subjects;
-}
-
-/* As the options take it, such as "48K". */
-static char *spell_size(uint64_t bytes)
-{
-    static const char *const units[] = {"", "K", "M", "G", "T"};
-    size_t unit = 0;
-    for (; bytes && bytes % 1024 == 0 && unit + 1 < G_N_ELEMENTS(units); unit++)
-        bytes /= 1024;
-    return g_strdup_printf("%" G_GUINT64_FORMAT "%s", bytes, units[unit]);
 }
 
 static void set_bar(const Printer *printer, json_t *row, uint64_t part, uint64_t whole)
@@ -233,7 +225,7 @@ static json_t *summarise_groups(const Printer *printer)
         set_count(row, "accesses", subject->curve->accesses);
         for (unsigned column = 0; column < columns->len; column++) {
             uint64_t lines = size_at(columns, column);
-            g_autofree char *size = spell_size(lines * printer->view->options.line);
+            g_autofree char *size = spell_size(lines * printer->view->options.line, SIZE_AS_OPTION);
             g_autofree char *key = g_strconcat("misses_at_", size, NULL);
             set_count(row, key, reuse_curve_misses(subject->curve, lines));
         }

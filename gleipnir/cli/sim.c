@@ -16,9 +16,6 @@ enum {
     SCREEN_ROWS = 20
 };
 
-static const char *const sort_names[] = {"misses",       "accesses",      "rate",     "name",
-                                         "stalls",       "compulsory",    "capacity", "conflict",
-                                         "true-sharing", "false-sharing", NULL};
 static const Traits sharing_traits = {{BY_VARIABLE, BY_FIELD, BY_LINE}, 3};
 
 static struct {

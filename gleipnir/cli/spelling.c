@@ -13,6 +13,16 @@ char *spell_grouped(uint64_t number)
     return g_string_free(text, FALSE);
 }
 
+char *spell_size(uint64_t bytes, SizeStyle style)
+{
+    static const char *const units[][2] = {
+        {"", " B"}, {"K", " KiB"}, {"M", " MiB"}, {"G", " GiB"}, {"T", " TiB"}};
+    size_t unit = 0;
+    for (; bytes && bytes % 1024 == 0 && unit + 1 < G_N_ELEMENTS(units); unit++)
+        bytes /= 1024;
+    return g_strdup_printf("%" PRIu64 "%s", bytes, units[unit][style]);
+}
+
 char *spell_for_shell(const char *const *words)
 {
     static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "%+,-./:=@_";

@@ -8,6 +8,14 @@
 /* Such as "1,234,567". */
 char *spell_grouped(uint64_t number);
 
+typedef enum {
+    SIZE_AS_OPTION, /* "48K" */
+    SIZE_IN_WORDS   /* "48 KiB" */
+} SizeStyle;
+
+/* In the largest unit that keeps it exact. */
+char *spell_size(uint64_t bytes, SizeStyle style);
+
 /* A line that a shell splits into these words, which end in NULL. */
 char *spell_for_shell(const char *const *words);
 

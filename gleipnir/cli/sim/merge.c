@@ -74,8 +74,7 @@ uint64_t cell_accesses(const Cell *cell)
 
 uint64_t cell_cause(const Cell *cell, Cause cause)
 {
-    g_autofree char *column = g_strdelimit(g_strdup(cause_names[cause]), " ", '_');
-    return cell_count(cell, column);
+    return cell_count(cell, cause_columns[cause]);
 }
 
 uint64_t entry_stalls(const Entry *entry)
@@ -220,39 +219,34 @@ void merge_add(Merge *merge, const Attendee *attendee, json_t *part)
     }
 }
 
-typedef struct {
-    unsigned cache;
-    Sort sort;
-} Order;
-
-static double weight_of(const Order *order, const Entry *entry)
+static Standing standing_of(const void *entry, void *merge)
 {
-    const Cell *cell = entry->of_cache[order->cache];
-    switch (order->sort) {
-    case SORT_MISSES:
-        return (double)cell_measure(cell);
-    case SORT_ACCESSES:
-        return (double)cell_accesses(cell);
-    case SORT_RATE:
-        return (double)cell_measure(cell) / (double)MAX(cell_accesses(cell), 1);
-    case SORT_STALLS:
-        return (double)entry_stalls(entry);
-    case SORT_NAME:
-        return 0;
-    default:
-        return (double)cell_cause(cell, order->sort - SORT_FIRST_CAUSE);
+    const Cell *cell = ((const Entry *)entry)->of_cache[((const Merge *)merge)->cache];
+    Standing standing = {.accesses = (double)cell_accesses(cell),
+                         .misses = (double)cell_measure(cell),
+                         .stalls = (double)entry_stalls(entry)};
+    for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
+        standing.causes[cause] = (double)cell_cause(cell, cause);
+    return standing;
+}
+
+static int compare_keys(const void *one, const void *other, void *unused)
+{
+    (void)unused;
+    return strverscmp(((const Entry *)one)->key, ((const Entry *)other)->key);
+}
+
+static void add_entry(void *sum, const void *entry, void *unused)
+{
+    (void)unused;
+    for (unsigned cache = 0; cache < MAX_CACHES; cache++) {
+        const Cell *cell = ((const Entry *)entry)->of_cache[cache];
+        if (cell)
+            add_counts(sum, cache, cell->row)->spread.sum += cell->spread.sum;
     }
 }
 
-static int compare_entries(const void *left, const void *right, void *order)
-{
-    const Entry *a = *(Entry *const *)left;
-    const Entry *b = *(Entry *const *)right;
-    double lead = weight_of(order, a) - weight_of(order, b);
-    return lead != 0 ? (lead < 0) - (lead > 0) : strverscmp(a->key, b->key);
-}
-
-static void forget_names(json_t *row, unsigned others)
+static void forget_names(json_t *row, const char *instead)
 {
     const char *column;
     json_t *value;
@@ -261,35 +255,31 @@ static void forget_names(json_t *row, unsigned others)
         if (json_is_string(value) && strcmp(column, "level") != 0)
             json_string_set(value, "");
     }
-    json_object_set_new(row, "name", json_sprintf("(%u others)", others));
+    set_text(row, "name", instead);
     set_text(row, "source", NULL);
     set_text(row, "worst_line", NULL);
 }
 
-/* One more entry holds the rest, so that the table still adds up. */
-static void sum_up_rest(GPtrArray *entries, unsigned shown)
+static void arrange_misses(GPtrArray *entries, const RowKind *kind, const View *view)
 {
-    Entry *rest = entries->pdata[shown];
+    if (view->is_for_people)
+        drop_idle_rows(entries, kind, view->sort);
+    order_rows(entries, kind, view->sort);
+    unsigned others = limit_rows(entries, kind, view->limit);
+    if (!others)
+        return;
+    Entry *rest = entries->pdata[view->limit];
     rest->is_rest = true;
-    for (unsigned cache = 0; cache < MAX_CACHES; cache++) {
-        for (unsigned i = shown + 1; i < entries->len; i++) {
-            const Cell *cell = ((Entry *)entries->pdata[i])->of_cache[cache];
-            if (cell)
-                add_counts(rest, cache, cell->row)->spread.sum += cell->spread.sum;
-        }
+    g_autofree char *name = spell_others(others);
+    for (unsigned cache = 0; cache < MAX_CACHES; cache++)
         if (rest->of_cache[cache])
-            forget_names(rest->of_cache[cache]->row, entries->len - shown);
-    }
+            forget_names(rest->of_cache[cache]->row, name);
 }
 
-static void arrange(GPtrArray *entries, Order order, uint64_t limit, bool keeps_rest)
+static void keep_greatest(GPtrArray *entries, const RowKind *kind, uint64_t limit)
 {
-    g_ptr_array_sort_with_data(entries, compare_entries, &order);
-    if (entries->len <= limit)
-        return;
-    if (keeps_rest)
-        sum_up_rest(entries, limit);
-    g_ptr_array_set_size(entries, (int)limit + keeps_rest);
+    order_rows(entries, kind, SORT_MISSES);
+    g_ptr_array_set_size(entries, (int)MIN(entries->len, limit));
 }
 
 static void settle(Merge *merge, Entry *entry)
@@ -312,17 +302,12 @@ static void settle(Merge *merge, Entry *entry)
 void merge_finish(Merge *merge)
 {
     const Sim *sim = merge->sim;
-    GPtrArray *rows = merge->entries[MERGED_ROWS];
-    bool is_misses = sim->show == SHOW_MISSES;
-    for (unsigned i = rows->len; is_misses && sim->view.is_for_people && i--;)
-        if (!cell_accesses(((Entry *)rows->pdata[i])->of_cache[merge->cache]) &&
-            !(sim->view.sort == SORT_STALLS && entry_stalls(rows->pdata[i])))
-            g_ptr_array_remove_index_fast(rows, i);
-    if (sim->show != SHOW_CYCLES)
-        arrange(rows, (Order){merge->cache, is_misses ? sim->view.sort : SORT_MISSES},
-                sim->view.limit, is_misses);
-    arrange(merge->entries[MERGED_SHARING], (Order){merge->cache, SORT_MISSES},
-            OVERVIEW_SHARING_ROWS, false);
+    RowKind kind = {standing_of, compare_keys, add_entry, merge};
+    if (sim->show == SHOW_MISSES)
+        arrange_misses(merge->entries[MERGED_ROWS], &kind, &sim->view);
+    else if (sim->show != SHOW_CYCLES)
+        keep_greatest(merge->entries[MERGED_ROWS], &kind, sim->view.limit);
+    keep_greatest(merge->entries[MERGED_SHARING], &kind, OVERVIEW_SHARING_ROWS);
     spread_advance(&merge->instructions, merge->shares->len);
     for (MergedTable table = 0; table < MERGED_TABLE_COUNT; table++)
         for (unsigned i = 0; i < merge->entries[table]->len; i++)

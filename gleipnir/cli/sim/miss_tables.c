@@ -3,11 +3,15 @@
 
 #include "cache/geometry.h"
 #include "cli/sim/tables.h"
+#include "cli/spelling.h"
 
 enum {
     WIDEST_NAME = 44,
     WIDEST_PATH = 90
 };
+
+const char *const cause_columns[CAUSE_COUNT] = {"compulsory", "capacity", "conflict",
+                                                "true_sharing", "false_sharing"};
 
 static void set_cut_text(json_t *row, const char *key, const char *text, long widest)
 {
@@ -49,11 +53,10 @@ static void set_causes(const View *view, json_t *row, const CacheConfig *cache,
         bool is_watched = view->simulation->watches & WATCH_CAUSES;
         if (is_sharing ? view->is_for_people && !view->has_several_cores : !is_watched)
             continue;
-        g_autofree char *key = g_strdelimit(g_strdup(cause_names[cause]), " ", '_');
         if (is_sharing ? !cache->is_tlb : has_causes(view, cache))
-            set_count(row, key, counts->causes[cause]);
+            set_count(row, cause_columns[cause], counts->causes[cause]);
         else
-            set_text(row, key, NULL);
+            set_text(row, cause_columns[cause], NULL);
     }
 }
 
@@ -82,16 +85,12 @@ static void set_sum(const View *view, json_t *row, const CacheConfig *cache, con
         set_count(row, "stall_cycles", sum->stall_cycles);
 }
 
-static json_t *spell_size(const CacheConfig *cache)
+static json_t *size_of(const CacheConfig *cache)
 {
-    static const char *const units[] = {"B", "KiB", "MiB", "GiB"};
     if (cache->is_tlb)
         return json_sprintf("%" PRIu64 " pages", cache->size / cache->line);
-    uint64_t size = cache->size;
-    size_t unit = 0;
-    for (; size % 1024 == 0 && unit + 1 < G_N_ELEMENTS(units); unit++)
-        size /= 1024;
-    return json_sprintf("%" PRIu64 " %s", size, units[unit]);
+    g_autofree char *size = spell_size(cache->size, SIZE_IN_WORDS);
+    return json_string(size);
 }
 
 static void set_change(const View *view, json_t *row, unsigned cache, uint64_t misses)
@@ -122,7 +121,7 @@ json_t *levels_table(const View *view)
             set_change(view, row, i, sum.all.misses);
             continue;
         }
-        json_object_set_new(row, "size", spell_size(cache));
+        json_object_set_new(row, "size", size_of(cache));
         set_count(row, "ways", cache->ways);
         set_count(row, "accesses", sum.all.accesses);
         set_count(row, "misses", sum.all.misses);
@@ -136,8 +135,7 @@ json_t *levels_table(const View *view)
 typedef struct {
     const View *view;
     Grouping *grouping;
-    uint32_t shown; /* a row after these holds the sum of all others */
-    uint32_t others;
+    unsigned others; /* how many the row after the limit stands for */
 } Listing;
 
 static uint64_t stalls_of(const View *view, const SumRow *row)
@@ -148,36 +146,29 @@ static uint64_t stalls_of(const View *view, const SumRow *row)
     return cycles;
 }
 
-static double rank_of(const View *view, const SumRow *row)
+static Standing standing_of(const void *row, void *listing)
 {
-    const Counts *counts = &row->of_cache[view->cache].all;
-    switch (view->sort) {
-    case SORT_MISSES:
-        return (double)counts->misses;
-    case SORT_ACCESSES:
-        return (double)counts->accesses;
-    case SORT_RATE:
-        return (double)counts->misses / (double)MAX(counts->accesses, 1);
-    case SORT_STALLS:
-        return (double)stalls_of(view, row);
-    case SORT_NAME:
-        return 0;
-    default:
-        return (double)counts->causes[view->sort - SORT_FIRST_CAUSE];
-    }
+    const View *view = ((const Listing *)listing)->view;
+    const Counts *counts = &((const SumRow *)row)->of_cache[view->cache].all;
+    Standing standing = {.accesses = (double)counts->accesses,
+                         .misses = (double)counts->misses,
+                         .stalls = (double)stalls_of(view, row)};
+    for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
+        standing.causes[cause] = (double)counts->causes[cause];
+    return standing;
 }
 
-static int compare_rows(const void *left, const void *right, void *data)
+static int compare_names(const void *one, const void *other, void *listing)
 {
-    const Listing *listing = data;
-    const SumRow *a = *(SumRow *const *)left;
-    const SumRow *b = *(SumRow *const *)right;
-    double lead = rank_of(listing->view, a) - rank_of(listing->view, b);
-    if (lead == 0 && listing->view->sort == SORT_STALLS)
-        lead = (double)a->of_cache[listing->view->cache].all.misses -
-               (double)b->of_cache[listing->view->cache].all.misses;
-    return lead != 0 ? (lead < 0) - (lead > 0)
-                     : grouping_compare_names(listing->grouping, a->owner, b->owner);
+    return grouping_compare_names(((Listing *)listing)->grouping, ((const SumRow *)one)->owner,
+                                  ((const SumRow *)other)->owner);
+}
+
+static void add_sums(void *sum, const void *row, void *listing)
+{
+    const View *view = ((const Listing *)listing)->view;
+    for (unsigned cache = 0; cache < view->simulation->config.count; cache++)
+        sum_add(&((SumRow *)sum)->of_cache[cache], &((const SumRow *)row)->of_cache[cache]);
 }
 
 void set_row_names(const View *view, json_t *row, Grouping *grouping, uint32_t owner,
@@ -196,7 +187,7 @@ void set_row_names(const View *view, json_t *row, Grouping *grouping, uint32_t o
 
 static void set_names(const Listing *listing, json_t *row, const SumRow *sums, bool is_rest)
 {
-    g_autofree char *rest = is_rest ? g_strdup_printf("(%u others)", listing->others) : NULL;
+    g_autofree char *rest = is_rest ? spell_others(listing->others) : NULL;
     set_row_names(listing->view, row, listing->grouping, sums->owner, rest);
 }
 
@@ -222,7 +213,7 @@ static void list_for_people(const Listing *listing, const GPtrArray *rows, json_
         const SumRow *sums = rows->pdata[i];
         const Counts *counts = &sums->of_cache[view->cache].all;
         json_t *row = add_row(table);
-        set_names(listing, row, sums, i == listing->shown);
+        set_names(listing, row, sums, i == view->limit);
         if (view->simulation->cpi)
             set_count(row, "stall_cycles", stalls_of(view, sums));
         set_count(row, "accesses", counts->accesses);
@@ -257,42 +248,27 @@ static void list_by_level(const Listing *listing, const GPtrArray *rows, json_t 
                 continue;
             json_t *row = add_row(table);
             set_text(row, "level", config->caches[cache].name);
-            set_names(listing, row, sums, i == listing->shown);
+            set_names(listing, row, sums, i == view->limit);
             set_sum(view, row, &config->caches[cache], sum);
             SourceLine source = grouping_get(listing->grouping, 0, sums->owner)->source;
-            set_source(view, row, "source", i == listing->shown ? (SourceLine){0} : source);
+            set_source(view, row, "source", i == view->limit ? (SourceLine){0} : source);
             set_worst_line(view, row, sums);
         }
     }
-}
-
-/* One more row holds the rest, so that the table still adds up. */
-static void cut_rows(Listing *listing, GPtrArray *rows)
-{
-    const View *view = listing->view;
-    listing->shown = MIN(view->limit, rows->len);
-    listing->others = rows->len - listing->shown;
-    if (!listing->others)
-        return;
-    SumRow *rest = rows->pdata[listing->shown];
-    rest->worst_misses = 0;
-    for (unsigned i = listing->shown + 1; i < rows->len; i++)
-        for (unsigned cache = 0; cache < view->simulation->config.count; cache++)
-            sum_add(&rest->of_cache[cache], &((SumRow *)rows->pdata[i])->of_cache[cache]);
-    g_ptr_array_set_size(rows, (int)listing->shown + 1);
 }
 
 json_t *misses_table(const View *view)
 {
     g_autoptr(Grouping) grouping = grouping_new(view->owners, view->by);
     g_autoptr(GPtrArray) rows = sum_rows(view->simulation, grouping, view->cache);
-    for (unsigned i = rows->len; view->is_for_people && i--;)
-        if (!((SumRow *)rows->pdata[i])->of_cache[view->cache].all.accesses &&
-            !(view->sort == SORT_STALLS && stalls_of(view, rows->pdata[i])))
-            g_ptr_array_remove_index_fast(rows, i);
     Listing listing = {.view = view, .grouping = grouping};
-    g_ptr_array_sort_with_data(rows, compare_rows, &listing);
-    cut_rows(&listing, rows);
+    RowKind kind = {standing_of, compare_names, add_sums, &listing};
+    if (view->is_for_people)
+        drop_idle_rows(rows, &kind, view->sort);
+    order_rows(rows, &kind, view->sort);
+    listing.others = limit_rows(rows, &kind, view->limit);
+    if (listing.others)
+        ((SumRow *)rows->pdata[view->limit])->worst_misses = 0;
     json_t *table = json_array();
     (view->is_for_people ? list_for_people : list_by_level)(&listing, rows, table);
     return table;

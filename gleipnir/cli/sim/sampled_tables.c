@@ -14,25 +14,23 @@ typedef struct {
     bool has_rows; /* beyond the total */
 } Sheet;
 
-static double rank_of(const View *view, const SampledRow *row)
+static Standing standing_in(const SampledRow *row, unsigned cache)
 {
-    double accesses = sum_of_kinds(row->levels[view->cache].accesses);
-    double misses = sum_of_kinds(row->levels[view->cache].misses);
-    const double ranks[SORT_FIRST_CAUSE] = {[SORT_MISSES] = misses,
-                                            [SORT_ACCESSES] = accesses,
-                                            [SORT_RATE] = misses / MAX(accesses, 1),
-                                            [SORT_STALLS] = row->stalls.value};
-    return ranks[view->sort];
+    return (Standing){.accesses = sum_of_kinds(row->levels[cache].accesses),
+                      .misses = sum_of_kinds(row->levels[cache].misses),
+                      .stalls = row->stalls.value};
 }
 
-static int compare_rows(const void *left, const void *right, void *data)
+static Standing standing_of(const void *row, void *sheet)
 {
-    const Sheet *sheet = data;
-    const SampledRow *a = *(SampledRow *const *)left;
-    const SampledRow *b = *(SampledRow *const *)right;
-    double lead = rank_of(sheet->view, a) - rank_of(sheet->view, b);
-    return lead != 0 ? (lead < 0) - (lead > 0)
-                     : grouping_compare_names(sheet->rows->grouping, a->owner, b->owner);
+    return standing_in(row, ((const Sheet *)sheet)->view->cache);
+}
+
+static int compare_names(const void *one, const void *other, void *sheet)
+{
+    return grouping_compare_names(((Sheet *)sheet)->rows->grouping,
+                                  ((const SampledRow *)one)->owner,
+                                  ((const SampledRow *)other)->owner);
 }
 
 static void set_rounded(json_t *row, const char *key, double value, bool is_known)
@@ -111,7 +109,7 @@ static void set_names(const Sheet *sheet, json_t *row, const SampledRow *sums)
 {
     const SampledRows *rows = sheet->rows;
     bool is_others = rows->others && sums == rows->rows->pdata[rows->rows->len - 1];
-    g_autofree char *others = g_strdup_printf("(%u others)", rows->others);
+    g_autofree char *others = spell_others(rows->others);
     const char *instead = sums == rows->total  ? "total"
                           : sums == rows->rest ? "(unsampled)"
                           : is_others          ? others
@@ -142,7 +140,7 @@ static json_t *rows_for_people(const Sheet *sheet)
         const SampledLevel *level = &sums->levels[cache];
         bool ranks_stalls = sheet->view->sort == SORT_STALLS;
         double accesses = sum_of_kinds(level->accesses);
-        if (accesses == 0 && !(ranks_stalls && sums->stalls.value > 0))
+        if (is_idle(sheet->view->sort, standing_in(sums, cache)))
             continue;
         json_t *row = add_row(table);
         set_names(sheet, row, sums);
@@ -277,7 +275,7 @@ void print_sampled(const Sim *sim, const View *view, const Trace *trace, const S
     Sheet sheet = {sim,     view, estimates->config,
                    sampler, rows, view->by.count > 1 || view->by.traits[0] != BY_TOTAL};
     if (sheet.has_rows) {
-        g_ptr_array_sort_with_data(rows->rows, compare_rows, &sheet);
+        order_rows(rows->rows, &(RowKind){standing_of, compare_names, NULL, &sheet}, view->sort);
         sampled_rows_finish(rows, view->limit);
     }
     (view->is_for_people ? print_for_people : print_for_programs)(&sheet, trace);

@@ -3,18 +3,8 @@
 #define GLEIPNIR_CLI_SIM_TABLES_H
 
 #include "analysis/sets.h"
-#include "analysis/sums.h"
+#include "cli/sim/row_order.h"
 #include "cli/table.h"
-
-/* After these come the causes, in their order. */
-typedef enum {
-    SORT_MISSES,
-    SORT_ACCESSES,
-    SORT_RATE,
-    SORT_NAME,
-    SORT_STALLS,
-    SORT_FIRST_CAUSE
-} Sort;
 
 typedef struct {
     const Simulation *simulation;
@@ -28,6 +18,8 @@ typedef struct {
     Sort sort;
     uint64_t limit;
 } View;
+
+extern const char *const cause_columns[CAUSE_COUNT];
 
 json_t *levels_table(const View *view);
 json_t *misses_table(const View *view);
