@@ -124,3 +124,19 @@ check_example() {
     expect_status 1 sim --what-if=soa:nothing trace
     assert_match 'applies to no access' log
 }
+
+@test "changes that would undo each other are refused" {
+    compile gcc -g -O1 -x c - <<<'struct point { int x, y; };
+        volatile struct edge { char tag; struct point from; } edges[8][8];
+        volatile struct point origin;
+        int main(void) { return edges[1][2].from.y + origin.y; }'
+    gleipnir record -o trace -- ./program
+    local pair
+    for pair in 'transpose:edges;pad-rows:edges=64' 'reorder:edge=from;reorder:point=y' \
+        'soa:edge;transpose:edges'; do
+        expect_status 0 sim "--what-if=${pair%;*}" trace
+        expect_status 0 sim "--what-if=${pair#*;}" trace
+        expect_status 1 sim "--what-if=$pair" trace
+        assert_match "'${pair#*;}': another change rearranges the same data" log
+    done
+}

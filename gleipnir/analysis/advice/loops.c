@@ -12,8 +12,7 @@ typedef struct {
     uint32_t function;
     SourceLine source;
     Burden burden;
-    GPtrArray *names;
-    GPtrArray *changes;
+    GArray *walkers; /* for each variable and line, its costliest owner */
 } Loop;
 
 static Loop *find_loop(GArray *loops, const Instruction *code)
@@ -24,26 +23,41 @@ static Loop *find_loop(GArray *loops, const Instruction *code)
             loop->source.line + LINES_OF_A_LOOP - code->source.line <= 2U * LINES_OF_A_LOOP)
             return loop;
     }
-    Loop added = {code->function, code->source, .names = g_ptr_array_new_with_free_func(g_free),
-                  .changes = g_ptr_array_new_with_free_func(g_free)};
+    Loop added = {code->function, code->source,
+                  .walkers = g_array_new(FALSE, FALSE, sizeof(uint32_t))};
     return &g_array_index(g_array_append_val(loops, added), Loop, loops->len - 1);
 }
 
-/* Takes over the text. */
-static void add_once(GPtrArray *texts, char *text)
+static uint32_t line_of(const Evidence *evidence, uint32_t owner)
 {
-    if (g_ptr_array_find_with_equal_func(texts, text, g_str_equal, NULL))
-        g_free(text);
-    else
-        g_ptr_array_add(texts, text);
+    return owner_instruction(evidence->owners, &evidence->owners->rows[owner])->source.line;
 }
 
-static char *join(GPtrArray *texts, const char *separator)
+static const char *name_of(const Evidence *evidence, uint32_t owner)
 {
-    g_ptr_array_add(texts, NULL);
-    char *joined = g_strjoinv(separator, (char **)texts->pdata);
-    g_ptr_array_unref(texts);
-    return joined;
+    return variable_name(evidence, evidence->owners->rows[owner].variable);
+}
+
+/* Whether a change can tell their walks apart. */
+static bool are_distinct(const Evidence *evidence, uint32_t one, uint32_t other)
+{
+    const Variable *a = &evidence->tables->variables.rows[evidence->owners->rows[one].variable];
+    const Variable *b = &evidence->tables->variables.rows[evidence->owners->rows[other].variable];
+    return a->name != b->name || a->line != b->line ||
+           line_of(evidence, one) != line_of(evidence, other);
+}
+
+/* An unrolled loop and its remainder walk differently, but a line can be transposed only once. */
+static void add_walker(const Evidence *evidence, GArray *walkers, uint32_t owner)
+{
+    for (unsigned i = 0; i < walkers->len; i++) {
+        uint32_t *known = &g_array_index(walkers, uint32_t, i);
+        if (!are_distinct(evidence, *known, owner)) {
+            *known = evidence->costs[owner] > evidence->costs[*known] ? owner : *known;
+            return;
+        }
+    }
+    g_array_append_val(walkers, owner);
 }
 
 static void add_owner(const Evidence *evidence, GArray *loops, uint32_t id)
@@ -57,11 +71,27 @@ static void add_owner(const Evidence *evidence, GArray *loops, uint32_t id)
         !code->source.line || evidence->costs[id] < evidence->least_cost / 100)
         return;
     Loop *loop = find_loop(loops, code);
-    g_autofree char *subject = spell_subject(evidence, owner->variable);
     burden_add(&loop->burden, evidence, id);
-    add_once(loop->names, g_strdup(variable_name(evidence, owner->variable)));
-    add_once(loop->changes, g_strdup_printf("transpose:%s=%" PRIu64 ",%" PRIu64 ",%u", subject,
-                                            walk.stride, walk.length, code->source.line));
+    add_walker(evidence, loop->walkers, id);
+}
+
+static Advice start_advice(const Evidence *evidence, const GArray *walkers)
+{
+    GString *names = g_string_new(NULL);
+    GString *changes = g_string_new(NULL);
+    g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
+    for (unsigned i = 0; i < walkers->len; i++) {
+        uint32_t owner = g_array_index(walkers, uint32_t, i);
+        Walk walk = walks_of(evidence->walks, owner);
+        g_autofree char *subject = spell_subject(evidence, evidence->owners->rows[owner].variable);
+        if (g_hash_table_add(named, (char *)name_of(evidence, owner)))
+            g_string_append_printf(names, "%s%s", i ? ", " : "", name_of(evidence, owner));
+        g_string_append_printf(changes, "%stranspose:%s=%" PRIu64 ",%" PRIu64 ",%u", i ? ";" : "",
+                               subject, walk.stride, walk.length, line_of(evidence, owner));
+    }
+    return (Advice){.kind = "loop",
+                    .subject = g_string_free(names, FALSE),
+                    .what_if = g_string_free(changes, FALSE)};
 }
 
 void find_loop_advice(Evidence *evidence)
@@ -75,9 +105,7 @@ void find_loop_advice(Evidence *evidence)
         const Instruction *code =
             owner_instruction(evidence->owners, &evidence->owners->rows[loop->burden.worst]);
         g_autofree char *share = spell_burden(evidence, &loop->burden);
-        Advice advice = {.kind = "loop",
-                         .subject = join(loop->names, ", "),
-                         .what_if = join(loop->changes, ";")};
+        Advice advice = start_advice(evidence, loop->walkers);
         advice.title = g_strdup_printf(
             "Interchange the loops that walk %s against its layout, or transpose or tile it",
             advice.subject);
@@ -86,5 +114,6 @@ void find_loop_advice(Evidence *evidence)
                             " bytes, and only an outer loop comes back for what lies between them.",
                             share, walk.length, walk.stride);
         propose(evidence, advice, code->source, loop->burden.cost);
+        g_array_unref(loop->walkers);
     }
 }

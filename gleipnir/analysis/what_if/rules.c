@@ -13,6 +13,9 @@ enum {
     PART_STAGGER_LINES = 5
 };
 
+/* A rule has room for one new order of the bytes. */
+#define ALREADY_REARRANGED "another change rearranges the same data; try them one at a time"
+
 struct Rules {
     const GPtrArray *changes;
     uint32_t line_bytes;
@@ -183,15 +186,17 @@ static void change_struct(const Rules *rules, const Layout *layout, const Holder
     add_members(rules, layout, holder, owner->size, rule, fragments);
 }
 
-/* Returns whether it applies to the owner. `row` is the rule's one fragment. */
-static bool change_rows(Rules *rules, const Change *change, const Owners *owners,
+static bool is_for_line(const Change *change, uint32_t line)
+{
+    return change->verb != CHANGE_TRANSPOSE || !change->numbers[2] || change->numbers[2] == line;
+}
+
+/* `row` is the rule's one fragment. */
+static void change_rows(Rules *rules, const Change *change, const Owners *owners,
                         const Owner *owner, Rule *rule, Fragment *row)
 {
     Dimensions shape = dimensions_of(owners->tables, owner->variable);
     bool transposes = change->verb == CHANGE_TRANSPOSE;
-    if (transposes && change->numbers[2] &&
-        change->numbers[2] != owner_instruction(owners, owner)->source.line)
-        return false;
     uint64_t pitch = change->numbers[!transposes];
     uint64_t rows = change->numbers[1];
     if (!pitch && shape.count > 1) {
@@ -202,7 +207,7 @@ static bool change_rows(Rules *rules, const Change *change, const Owners *owners
         fail(rules, change,
              transposes ? "its type does not give its rows; add =ROW_BYTES,ROWS"
                         : "its type does not give its rows; add ,ROW_BYTES");
-        return true;
+        return;
     }
     rule->kind = transposes ? RULE_TRANSPOSE : RULE_ROWS;
     rule->seeks_refuge |= !transposes;
@@ -211,7 +216,6 @@ static bool change_rows(Rules *rules, const Change *change, const Owners *owners
     /* A vector of several elements stays whole. */
     rule->object_bytes = MAX(shape.count ? shape.strides[shape.count - 1] : 1, owner->size);
     row->pitch = transposes ? rule->object_bytes : pitch + change->numbers[0];
-    return true;
 }
 
 static void change_variable(Rules *rules, const Owners *owners, const Owner *owner, Rule *rule,
@@ -219,10 +223,12 @@ static void change_variable(Rules *rules, const Owners *owners, const Owner *own
 {
     const Variable *variable = &owners->tables->variables.rows[owner->variable];
     const char *name = tables_string(owners->tables, variable->name);
-    bool has_struct_change = rule->kind != RULE_KEEP;
+    bool is_rearranged = rule->kind != RULE_KEEP;
     for (unsigned n = 0;
          (n = next_change(rules, n, false, name, variable->line)) < rules->changes->len; n++) {
         const Change *change = rules->changes->pdata[n];
+        if (!is_for_line(change, owner_instruction(owners, owner)->source.line))
+            continue;
         if (rule->kind == RULE_KEEP) {
             rule->kind = RULE_ROWS;
             rule->pitch = UINT64_MAX;
@@ -237,10 +243,13 @@ static void change_variable(Rules *rules, const Owners *owners, const Owner *own
             rule->seeks_refuge = true;
             rule->alignment_mask |= change->numbers[0] - 1;
         } else if (change->verb == CHANGE_STAGGER) {
-            rule->stagger = change->numbers[0];
+            rule->stagger += change->numbers[0];
             rule->change = applies ? n : rule->change;
+        } else if (is_rearranged) {
+            fail(rules, change, ALREADY_REARRANGED);
         } else {
-            applies = !has_struct_change && change_rows(rules, change, owners, owner, rule, own);
+            change_rows(rules, change, owners, owner, rule, own);
+            is_rearranged = true;
         }
         rules->has_applied[n] |= applies;
     }
@@ -251,13 +260,17 @@ Rule rules_make(Rules *rules, const Owners *owners, const Owner *owner, GArray *
     Rule rule = {.first_fragment = fragments->len};
     Holder holders[MAX_PATH_PARTS];
     unsigned count = holders_of(owners, owner, holders);
-    for (unsigned i = 0; i < count && rule.kind == RULE_KEEP; i++) {
-        rule.change = next_struct_change(rules, 0, owners->tables, holders[i].type);
-        const Layout *layout = rule.change < rules->changes->len
-                                   ? changed_layout(rules, owners->tables, &holders[i])
-                                   : NULL;
-        if (layout && holders[i].inner < layout->type.size)
-            change_struct(rules, layout, &holders[i], owner, &rule, fragments);
+    for (const Holder *holder = holders; holder < holders + count; holder++) {
+        unsigned first = next_struct_change(rules, 0, owners->tables, holder->type);
+        if (first == rules->changes->len)
+            continue;
+        const Layout *layout = changed_layout(rules, owners->tables, holder);
+        if (rule.kind != RULE_KEEP) {
+            fail(rules, rules->changes->pdata[first], ALREADY_REARRANGED);
+        } else if (layout && holder->inner < layout->type.size) {
+            rule.change = first;
+            change_struct(rules, layout, holder, owner, &rule, fragments);
+        }
     }
     if (owner->variable)
         change_variable(rules, owners, owner, &rule, fragments);
