@@ -212,7 +212,8 @@ static void print_for_people(const Outcome *outcome, const Trace *trace)
     Move stack = best_stack(outcome);
     g_autofree char *misses = spell_grouped(stack.misses);
     if (stack.bytes)
-        printf("With only --stack-offset=%" PRIu64 " added, a run will have %s%s misses.\n",
+        printf("With only --stack-offset=%" PRIu64 " added, and the same environment, a run "
+               "will have %s%s misses.\n",
                stack.bytes, is_exact(outcome, stack) ? "" : "about ", misses);
 }
 
