@@ -158,3 +158,13 @@ Meaning meaning_of(const Instruction *instruction)
         meaning.latency = ATOMIC_CYCLES;
     return meaning;
 }
+
+uint32_t stack_rounding(const Instruction *code)
+{
+    int32_t mask = 0;
+    if (code->length == 4 && memcmp(code->bytes, "\x48\x83\xe4", 3) == 0)
+        mask = code->bytes[3] - 0x100;
+    else if (code->length == 7 && memcmp(code->bytes, "\x48\x81\xe4", 3) == 0)
+        memcpy(&mask, code->bytes + 3, sizeof mask);
+    return (uint32_t)mask & -(uint32_t)mask;
+}

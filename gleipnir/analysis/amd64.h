@@ -1,4 +1,4 @@
-/* What an instruction's bytes say about its timing and its branch. */
+/* What an instruction's bytes say about its timing, its branch and the stack. */
 #ifndef GLEIPNIR_ANALYSIS_AMD64_H
 #define GLEIPNIR_ANALYSIS_AMD64_H
 
@@ -43,6 +43,9 @@ typedef struct {
 
 /* Bytes that are no instruction mean nothing: all is 0. */
 Meaning meaning_of(const Instruction *instruction);
+
+/* N for `and $-N, %rsp`, and else 0. */
+uint32_t stack_rounding(const Instruction *code);
 
 /* Takes the lowest out of the set. NO_REGISTER if it is empty. */
 static inline uint8_t take_register(RegisterSet *set)

@@ -34,6 +34,8 @@ analysis_sources = \
 	gleipnir/analysis/diff/changes.h \
 	gleipnir/analysis/diff/course.c \
 	gleipnir/analysis/diff/course.h \
+	gleipnir/analysis/diff/kinship.c \
+	gleipnir/analysis/diff/kinship.h \
 	gleipnir/analysis/diff/partings.c \
 	gleipnir/analysis/diff/rows.c \
 	gleipnir/analysis/diff/rows.h \

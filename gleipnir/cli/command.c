@@ -83,6 +83,16 @@ uint64_t parse_count(const char *option, const char *value)
     fail_usage("%s takes a whole number such as 1500 or 20M, not '%s'", option, value);
 }
 
+double parse_percent(const char *option, const char *value)
+{
+    g_autofree char *text = g_strstrip(g_strdup(value));
+    char *end;
+    double percent = g_ascii_strtod(text, &end);
+    if (end == text || end[*end == '%'] || !(percent >= 0 && percent <= G_MAXDOUBLE))
+        fail_usage("%s takes a percentage such as 5 or 2.5, not '%s'", option, value);
+    return percent;
+}
+
 /* Removes the subcommand's own options from the words. */
 static void parse_options(const Command *command, int *count, char **words)
 {

@@ -72,4 +72,7 @@ unsigned parse_choice(const char *option, const char *value, const char *const *
 /* A number, perhaps ending in K, M or G for a power of 1000. Anything else is bad usage. */
 uint64_t parse_count(const char *option, const char *value);
 
+/* A number from 0 up, perhaps ending in %. Anything else is bad usage. */
+double parse_percent(const char *option, const char *value);
+
 #endif

@@ -1,6 +1,7 @@
 /* gleipnir diff: compares two runs, and says which changes exceed the noise of placement. */
 #include <math.h>
 
+#include "analysis/diff/kinship.h"
 #include "analysis/simulation.h"
 #include "cli/cache_options.h"
 #include "cli/destination.h"
@@ -168,15 +169,6 @@ static bool open_second(Trace *first, void *data)
     return visit(data, 1, compare) == EXIT_SUCCESS;
 }
 
-static double parse_percent(const char *value)
-{
-    char *end;
-    double percent = g_ascii_strtod(value, &end);
-    if (end == value || end[*end == '%'] || !isfinite(percent) || percent < 0)
-        fail_usage("--fail-above takes a percentage such as 5 or 2.5, not '%s'", value);
-    return percent;
-}
-
 static int run_diff(const Arguments *arguments)
 {
     if (arguments->program || g_strv_length(arguments->paths) != 2)
@@ -189,7 +181,8 @@ static int run_diff(const Arguments *arguments)
                  .plan = placing_plan(),
                  .format = table_format(),
                  .by = given.by ? parse_choice("--by", given.by, traits) : BY_VARIABLE,
-                 .most_growth = given.fail_above ? parse_percent(given.fail_above) : INFINITY};
+                 .most_growth =
+                     given.fail_above ? parse_percent("--fail-above", given.fail_above) : INFINITY};
     diff.plan.details = trait_details(diff.by);
     if (given.limit)
         diff.limit = parse_count("--limit", given.limit);

@@ -107,8 +107,7 @@ static void describe_nearest(GString *text, const Nearest *nearest)
     else
         g_string_append_printf(text, "is %" PRIu64 " bytes past the end of ",
                                nearest->distance - 1);
-    bool is_block = variable->storage == STORAGE_HEAP || variable->storage == STORAGE_MAPPING;
-    g_string_append(text, is_block ? "the block " : "");
+    g_string_append(text, variable_is_block(variable) ? "the block " : "");
     append_escaped(text, tables_string(nearest->tables, variable->name));
     g_string_append_printf(text, " (%" PRIu64 " bytes", nearest->bytes.end - nearest->bytes.start);
     if (variable->line)

@@ -95,6 +95,11 @@ typedef struct {
     uint32_t is_pool; /* a block that its allocating function hands out in pieces */
 } Variable;
 
+static inline bool variable_is_block(const Variable *variable)
+{
+    return variable->storage == STORAGE_HEAP || variable->storage == STORAGE_MAPPING;
+}
+
 enum {
     /* The variable only passes through this place, as a location list says. Such a range of
      * code begins after the store that fills the place. */

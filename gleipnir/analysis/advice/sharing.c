@@ -13,12 +13,17 @@ typedef enum {
     CURE_VARIABLES,
 } Cure;
 
+/* Two offsets in a struct, or two variables. */
+typedef struct {
+    uint64_t sides[2];
+} Rivals;
+
 typedef struct {
     Cure cure;
     uint32_t subject; /* a type, or a variable */
     uint64_t misses;
     OwnerPair worst;
-    GArray *rivals; /* of Extent: two offsets in the struct, or two variables */
+    GArray *rivals; /* of Rivals */
 } Case;
 
 typedef struct {
@@ -27,14 +32,14 @@ typedef struct {
     GArray *cases;
 } Cases;
 
-static void add_case(Cases *all, Cure cure, uint32_t subject, const OwnerPair *pair, Extent rivals)
+static void add_case(Cases *all, Cure cure, uint32_t subject, const OwnerPair *pair, Rivals rivals)
 {
     const Tables *tables = all->evidence->tables;
     uint32_t name = cure < CURE_NUMBERS ? tables->types.rows[subject].name : subject;
     uint32_t number = keys_number(all->numbers, KEY(cure, name));
     if (number == all->cases->len)
         g_array_append_vals(
-            all->cases, &(Case){cure, subject, .rivals = g_array_new(FALSE, FALSE, sizeof(Extent))},
+            all->cases, &(Case){cure, subject, .rivals = g_array_new(FALSE, FALSE, sizeof(Rivals))},
             1);
     Case *known = &g_array_index(all->cases, Case, number);
     known->misses += pair->count;
@@ -50,22 +55,24 @@ static void add_pair(Cases *all, const OwnerPair *pair)
     const Owner *writer = &owners->rows[pair->other];
     Holder ours[MAX_PATH_PARTS];
     Holder theirs[MAX_PATH_PARTS];
-    unsigned depth = MIN(holders_of(owners, victim, ours), holders_of(owners, writer, theirs));
+    unsigned our_depth = holders_of(owners, victim, ours);
+    unsigned their_depth = holders_of(owners, writer, theirs);
+    unsigned depth = MIN(our_depth, their_depth);
     if (!victim->variable || !writer->variable)
         return;
     if (victim->variable != writer->variable ||
         (!depth && variable_is_block(&owners->tables->variables.rows[victim->variable])))
-        add_case(all, CURE_VARIABLES, 0, pair, (Extent){victim->variable, writer->variable});
+        add_case(all, CURE_VARIABLES, 0, pair, (Rivals){{victim->variable, writer->variable}});
     if (victim->variable != writer->variable)
         return;
     if (!depth)
-        add_case(all, CURE_NUMBERS, victim->variable, pair, (Extent){0});
+        add_case(all, CURE_NUMBERS, victim->variable, pair, (Rivals){0});
     for (unsigned i = 0; i < depth && ours[i].type == theirs[i].type; i++) {
         if (ours[i].setting != HELD_ALONE && ours[i].setting != HELD_INSIDE)
-            add_case(all, CURE_ELEMENTS, ours[i].type, pair, (Extent){0});
+            add_case(all, CURE_ELEMENTS, ours[i].type, pair, (Rivals){0});
         if (ours[i].inner != theirs[i].inner)
             add_case(all, CURE_MEMBERS, ours[i].type, pair,
-                     (Extent){ours[i].inner, theirs[i].inner});
+                     (Rivals){{ours[i].inner, theirs[i].inner}});
     }
 }
 
@@ -98,9 +105,9 @@ static void list_line_starts(const Layout *layout, const GArray *rivals, GString
     for (unsigned n = 1; n < layout->units->len; n++) {
         const Unit *unit = layout_unit(layout, n);
         for (unsigned i = 0; i < rivals->len && line_start != unit->old_offset; i++) {
-            Extent two = g_array_index(rivals, Extent, i);
-            uint64_t earlier = MIN(two.start, two.end);
-            if (MAX(two.start, two.end) - unit->old_offset < unit->size && earlier >= line_start &&
+            const uint64_t *two = g_array_index(rivals, Rivals, i).sides;
+            uint64_t earlier = MIN(two[0], two[1]);
+            if (MAX(two[0], two[1]) - unit->old_offset < unit->size && earlier >= line_start &&
                 earlier < unit->old_offset) {
                 g_string_append_printf(list, "%s%s", list->len ? "," : "", unit->name);
                 line_start = unit->old_offset;
@@ -154,12 +161,13 @@ static void propose_for_variables(Evidence *evidence, const Case *known, double 
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     GString *names = g_string_new(NULL);
     GString *changes = g_string_new(NULL);
-    const uint64_t *variables = (const uint64_t *)known->rivals->data;
+    const Rivals *rivals = (const Rivals *)known->rivals->data;
     for (unsigned i = 0; i < 2 * known->rivals->len; i++) {
-        if (!g_hash_table_add(seen, GUINT_TO_POINTER(variables[i])))
+        uint32_t variable = rivals[i / 2].sides[i % 2];
+        if (!g_hash_table_add(seen, GUINT_TO_POINTER(variable)))
             continue;
-        g_autofree char *subject = spell_subject(evidence, variables[i]);
-        g_string_append_printf(names, "%s%s", i ? ", " : "", variable_name(evidence, variables[i]));
+        g_autofree char *subject = spell_subject(evidence, variable);
+        g_string_append_printf(names, "%s%s", i ? ", " : "", variable_name(evidence, variable));
         g_string_append_printf(changes, "%srealign:%s=%u", i ? ";" : "", subject,
                                evidence->line_bytes);
     }
@@ -168,7 +176,7 @@ static void propose_for_variables(Evidence *evidence, const Case *known, double 
                                    names->str, evidence->line_bytes);
     advice.subject = g_string_free(names, FALSE);
     advice.what_if = g_string_free(changes, FALSE);
-    propose(evidence, advice, variable_source(evidence, variables[0]), cost);
+    propose(evidence, advice, variable_source(evidence, rivals->sides[0]), cost);
 }
 
 void find_sharing_advice(Evidence *evidence)

@@ -23,10 +23,4 @@ typedef struct {
 /* Of RunRow. The replays have the recorded placement, and then so many random ones. */
 GArray *run_rows_new(const Owners *owners, Trait by, const Replays *replays, unsigned placements);
 
-/* Whether the two traces share enough names to be of one program. */
-bool runs_are_related(const Owners *left, const Owners *right);
-
-/* Whether a global that both touch has another size in each. */
-bool runs_resize_globals(const Owners *left, const Owners *right);
-
 #endif

@@ -1,6 +1,7 @@
 /* A trace does not say what alignment an object asked for, so each keeps the one that it has. */
 #include "analysis/placement/pieces.h"
 
+#include "analysis/amd64.h"
 #include "cache/tables.h"
 
 enum {
@@ -193,17 +194,6 @@ static void keep_alignments(Pieces *pieces, const Starts *by_variable, const Tab
     }
     for (uint32_t i = 1; i < tables->objects.count; i++)
         keep_alignment(pieces, pieces_find(pieces, tables->objects.rows[i].start), SMALL_ALIGNMENT);
-}
-
-/* N for `and $-N, %rsp`, and else 0. */
-static uint32_t stack_rounding(const Instruction *code)
-{
-    int32_t mask = 0;
-    if (code->length == 4 && memcmp(code->bytes, "\x48\x83\xe4", 3) == 0)
-        mask = code->bytes[3] - 0x100;
-    else if (code->length == 7 && memcmp(code->bytes, "\x48\x81\xe4", 3) == 0)
-        memcpy(&mask, code->bytes + 3, sizeof mask);
-    return (uint32_t)mask & -(uint32_t)mask;
 }
 
 static void find_stack(Pieces *pieces, const Source *source)

@@ -38,9 +38,4 @@ typedef struct {
 Dimensions dimensions_of(const Tables *tables, uint32_t variable);
 Dimensions dimensions_of_type(const Tables *tables, uint32_t id);
 
-static inline bool variable_is_block(const Variable *variable)
-{
-    return variable->storage == STORAGE_HEAP || variable->storage == STORAGE_MAPPING;
-}
-
 #endif

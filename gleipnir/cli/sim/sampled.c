@@ -36,12 +36,8 @@ static SurveyOptions survey_choice(void)
     if (given.length &&
         (options.length = parse_count("--sample-length", given.length)) < SHORTEST_SAMPLE)
         fail_usage("--sample-length takes at least %d instructions", SHORTEST_SAMPLE);
-    if (!given.error)
-        return options;
-    char *end;
-    options.error = g_ascii_strtod(g_strstrip(given.error), &end) / 100;
-    if (end == given.error || end[*end == '%'] || !(options.error >= 0 && options.error <= 1))
-        fail_usage("--sample-error takes a percentage from 0 to 100, not '%s'", given.error);
+    if (given.error && (options.error = parse_percent("--sample-error", given.error) / 100) > 1)
+        fail_usage("--sample-error takes at most 100 percent, not '%s'", given.error);
     return options;
 }
 
