@@ -1,45 +1,14 @@
 #include "analysis/cores.h"
 
-#include "analysis/packing.h"
 #include "analysis/relay.h"
-#include "analysis/spill.h"
 
 enum {
-    NO_CORE = MAX_CORES,
-    PREFETCH_DISTANCE = 8 /* references; this machine cannot follow dozens of threads by itself */
+    NO_CORE = MAX_CORES
 };
 
-typedef enum {
-    CUE_REFERENCES,
-    CUE_START,
-    CUE_SIGNAL,
-    CUE_AWAIT,
-    CUE_MARK,
-    CUE_EXIT,
-} CueKind;
-
-/* An item of a thread's queue. Packed references follow theirs. */
-typedef struct {
-    CueKind kind;
-    union {
-        uint32_t count;
-        Thread *child;
-        Signal awaited;
-        Milestone mark;
-    };
-} Cue;
-
-G_STATIC_ASSERT(sizeof(Cue) + MAX_PACKED_BYTES <= MAX_SPILL_ITEM);
-
 struct Thread {
-    /* Unpacked, and still to run. */
-    const Reference *next;
-    const Reference *end;
-    Reference *references;
-    uint64_t *offsets;
-    SpillQueue queue;
-
-    int64_t credit;   /* ticks left of its turn; a long fetch leaves a debt */
+    Backlog backlog;
+    Turns turns;
     uint64_t crowded; /* ticks on its core while others waited for one */
     unsigned core;    /* where it runs, or ran last */
 
@@ -72,42 +41,14 @@ struct Cores {
     LatestCode latest_code[MAX_CORES];
 
     Run out;
-    Reference out_references[MAX_RUN];
-    uint64_t out_offsets[MAX_RUN];
-    uint8_t item[MAX_SPILL_ITEM];
+    Reference out_references[MAX_RUN + BACKLOG_SLACK];
+    uint64_t out_offsets[MAX_RUN + BACKLOG_SLACK];
 };
-
-/* A reference in one register, since setting its bit-field in memory slows the replay by a quarter.
- */
-typedef uint64_t Whole __attribute__((vector_size(sizeof(Reference))));
-
-static inline Whole core_stamp(unsigned core)
-{
-    Reference first = {.core = 1};
-    Whole unit;
-    memcpy(&unit, &first, sizeof unit);
-    return (Whole){0, unit[1] * core};
-}
-
-static inline void copy_stamped(Reference *to, const Reference *from, Whole stamp)
-{
-    Whole whole;
-    memcpy(&whole, from, sizeof whole);
-    whole |= stamp;
-    memcpy(to, &whole, sizeof whole);
-}
-
-static void release_buffers(Thread *thread)
-{
-    g_clear_pointer(&thread->references, g_free);
-    g_clear_pointer(&thread->offsets, g_free);
-    spill_queue_deinit(&thread->queue);
-}
 
 static void free_thread(void *data)
 {
     Thread *thread = data;
-    release_buffers(thread);
+    backlog_clear(&thread->backlog);
     g_queue_clear(&thread->waiters);
     g_free(thread);
 }
@@ -147,8 +88,6 @@ unsigned cores_used(const Cores *cores)
 
 static void send_out(Cores *cores)
 {
-    if (cores->out.count == MAX_RUN)
-        cores->outlet = cores->relay;
     cores->out.offsets = cores->has_offsets ? cores->out_offsets : NULL;
     if (cores->out.count)
         cores->outlet->take(cores->outlet, &cores->out);
@@ -262,95 +201,115 @@ static void obey(Cores *cores, Thread *thread, const Cue *cue)
         cores->residents[thread->core]--;
         vacate(cores, thread->core);
         pass_signal(cores, thread);
-        release_buffers(thread);
+        backlog_clear(&thread->backlog);
         break;
     case CUE_REFERENCES:
         g_assert_not_reached();
     }
 }
 
-static void unpack(const Cores *cores, Thread *thread, const uint8_t *packed, size_t count)
+static inline unsigned next_busy(uint64_t busy, unsigned core)
 {
-    if (!thread->references) {
-        thread->references = g_new(Reference, MAX_PACKED_REFERENCES);
-        thread->offsets = cores->has_offsets ? g_new(uint64_t, MAX_PACKED_REFERENCES) : NULL;
-    }
-    unpack_references(packed, thread->references, thread->offsets, count);
-    thread->next = thread->references;
-    thread->end = thread->references + count;
+    uint64_t later = busy & ~1ULL << core;
+    return __builtin_ctzll(later ? later : busy);
 }
 
-/* Returns whether the turn is over, rather than the references or the room for them. An
- * instruction's accesses stay with its fetch. */
-static inline bool spend_credit(Cores *cores, Thread *thread)
+/* Copies more than is needed, since a branch on the length would often be mispredicted. */
+static inline void play_to(Cores *cores, Thread *thread, size_t end)
 {
-    const Reference *first = thread->next, *next = first;
-    size_t room = MAX_RUN - cores->out.count;
-    const Reference *end = first + MIN((size_t)(thread->end - first), room);
-    Reference *out = cores->out_references + cores->out.count;
-    unsigned least_timed = cores->has_fetches ? REFERENCE_FETCH : REFERENCE_READ;
-    Whole stamp = core_stamp(thread->core);
-    const CodeRepeats repeats = *cores->repeats;
-    bool drops_repeats = repeats.counts && cores->has_fetches && !thread->offsets;
-    LatestCode *latest = &cores->latest_code[thread->core];
-    int64_t credit = thread->credit;
-    __builtin_prefetch(first + PREFETCH_DISTANCE);
-    __builtin_prefetch(first + PREFETCH_DISTANCE + 4);
-    for (; next < end; next++) {
-        bool is_dropped = false;
-        if (next->kind >= least_timed) {
-            if (credit <= 0)
-                break;
-            credit -= next->count;
-            is_dropped = drops_repeats && code_repeats_take(&repeats, latest, next);
-        }
-        copy_stamped(out, next, stamp);
-        out += !is_dropped;
+    size_t first = thread->turns.played;
+    end = MAX(end, first);
+    thread->turns.played = end;
+    if (G_UNLIKELY(cores->out.count + end - first > MAX_RUN)) {
+        cores->outlet = cores->relay;
+        send_out(cores);
     }
-    if (thread->offsets)
-        memcpy(cores->out_offsets + cores->out.count,
-               thread->offsets + (first - thread->references), (next - first) * sizeof(uint64_t));
-    cores->out.count = out - cores->out_references;
-    thread->next = next;
-    thread->credit = credit;
-    return next < end;
+    size_t to = cores->out.count;
+    cores->out.count += end - first;
+    const Reference *references = thread->backlog.references;
+    const uint64_t *offsets = thread->backlog.offsets;
+    do {
+        memcpy(cores->out_references + to, references + first, BACKLOG_SLACK * sizeof *references);
+        if (offsets)
+            memcpy(cores->out_offsets + to, offsets + first, BACKLOG_SLACK * sizeof *offsets);
+        to += BACKLOG_SLACK;
+        first += BACKLOG_SLACK;
+    } while (G_UNLIKELY(first < end));
+}
+
+static void cut_more(Cores *cores, Thread *thread)
+{
+    bool drops_repeats = cores->repeats->counts && cores->has_fetches && !thread->backlog.offsets;
+    uint64_t turns_left = (cores->quantum - thread->crowded - 1) / TURN_TICKS + 1;
+    turns_cut(&thread->turns, thread->backlog.references,
+              &(Cutting){.core = thread->core,
+                         .most_turns = MIN(turns_left, MAX_CUT_TURNS),
+                         .has_fetches = cores->has_fetches,
+                         .repeats = drops_repeats ? cores->repeats : NULL,
+                         .latest = &cores->latest_code[thread->core]});
 }
 
 /* Fails if the turn needs more of the thread than is known. A cue ends a turn. */
-static inline bool play_turn(Cores *cores, Thread *thread)
+G_GNUC_NO_INLINE static bool play_open_turn(Cores *cores, Thread *thread)
 {
+    Turns *turns = &thread->turns;
     for (;;) {
-        if (thread->next == thread->end) {
-            Bytes item = spill_pop(cores->spill, &thread->queue);
-            if (!item.data)
-                return false;
+        if (turns->ends[turns->turn] > turns->played)
+            play_to(cores, thread, turns->ends[turns->turn]);
+        if (turns->turn < turns->open_turn) {
+            turns->turn++;
+            return true;
+        }
+        if (turns->uncut == turns->count) {
             Cue cue;
-            memcpy(&cue, item.data, sizeof cue);
+            if (!backlog_take(&thread->backlog, &cue))
+                return false;
             if (cue.kind != CUE_REFERENCES) {
-                thread->credit = 0;
+                turns->ticks = 0;
                 obey(cores, thread, &cue);
                 return true;
             }
-            unpack(cores, thread, item.data + sizeof cue, cue.count);
+            turns->uncut = 0;
+            turns->count = cue.count;
         }
-        if (spend_credit(cores, thread))
-            return true;
-        if (cores->out.count == MAX_RUN)
-            send_out(cores);
+        cut_more(cores, thread);
     }
+}
+
+/* These are the turns after which the thread is sure to keep its core. */
+static inline uint32_t quiet_turns(const Turns *turns)
+{
+    return MAX(turns->open_turn - turns->turn, 1) - 1;
+}
+
+/* Plays them up to the first that is not quiet. */
+static void play_quiet_turns(Cores *cores)
+{
+    uint64_t busy = cores->busy, crowding = cores->ready.length ? TURN_TICKS : 0;
+    unsigned core = cores->turn;
+    bool is_alone = !(busy & (busy - 1));
+    for (Thread *thread; thread = cores->running[core], quiet_turns(&thread->turns);
+         core = next_busy(busy, core)) {
+        Turns *turns = &thread->turns;
+        uint32_t count = is_alone ? quiet_turns(turns) : 1;
+        size_t last = (turns->turn += count) - 1;
+        while (is_alone && last && !turns->ends[last])
+            last--;
+        thread->crowded += count * crowding;
+        play_to(cores, thread, turns->ends[last]);
+    }
+    cores->turn = core;
 }
 
 static void advance(Cores *cores)
 {
     while (cores->busy) {
-        if (!cores->is_mid_turn) {
-            uint64_t later = cores->busy & ~1ULL << cores->turn;
-            cores->turn = __builtin_ctzll(later ? later : cores->busy);
-            cores->running[cores->turn]->credit += TURN_TICKS;
-        }
+        if (!cores->is_mid_turn)
+            cores->turn = next_busy(cores->busy, cores->turn);
+        play_quiet_turns(cores);
         unsigned core = cores->turn;
         Thread *thread = cores->running[core];
-        cores->is_mid_turn = !play_turn(cores, thread);
+        cores->is_mid_turn = !play_open_turn(cores, thread);
         if (cores->is_mid_turn)
             return;
         if (cores->ready.length && cores->running[core] == thread &&
@@ -363,13 +322,14 @@ static void advance(Cores *cores)
 
 static void add_cue(Cores *cores, Thread *thread, Cue cue)
 {
-    spill_push(cores->spill, &thread->queue, &cue, sizeof cue);
+    backlog_add_cue(&thread->backlog, &cue);
     advance(cores);
 }
 
 Thread *cores_create(Cores *cores, Thread *parent)
 {
     Thread *thread = g_new0(Thread, 1);
+    thread->backlog.spill = cores->spill;
     thread->core = NO_CORE;
     g_ptr_array_add(cores->threads, thread);
     if (parent)
@@ -390,13 +350,7 @@ void cores_add(Cores *cores, Thread *thread, const Run *run)
     code_repeats_reserve(cores->repeats, run->owner_count);
     for (size_t i = 0; i < run->count && !cores->has_fetches; i++)
         cores->has_fetches = run->references[i].kind == REFERENCE_FETCH;
-    for (size_t done = 0; done < run->count; done += MAX_PACKED_REFERENCES) {
-        Cue cue = {.kind = CUE_REFERENCES, .count = MIN(run->count - done, MAX_PACKED_REFERENCES)};
-        memcpy(cores->item, &cue, sizeof cue);
-        size_t size = pack_references(cores->item + sizeof cue, run->references + done,
-                                      run->offsets ? run->offsets + done : NULL, cue.count);
-        spill_push(cores->spill, &thread->queue, cores->item, sizeof cue + size);
-    }
+    backlog_add_run(&thread->backlog, run);
     advance(cores);
 }
 
@@ -419,6 +373,5 @@ void cores_await(Cores *cores, Thread *thread, Signal signal)
 Signal cores_exit(Cores *cores, Thread *thread)
 {
     add_cue(cores, thread, (Cue){.kind = CUE_EXIT});
-    spill_close(cores->spill, &thread->queue);
     return (Signal){thread, ++thread->signals_given};
 }

@@ -6,21 +6,10 @@
 #include <glib.h>
 #include <stdbool.h>
 
-#include "analysis/code_repeats.h"
-#include "analysis/stage.h"
-
-enum {
-    TURN_TICKS = 8 /* a tick is an instruction, or an access if there are no fetches */
-};
+#include "analysis/backlog.h"
+#include "analysis/turns.h"
 
 typedef struct Cores Cores;
-typedef struct Thread Thread;
-
-/* A place in a thread: after so many of its signals. */
-typedef struct {
-    Thread *thread;
-    uint64_t signals;
-} Signal;
 
 /* Runs with offsets keep their repeats. */
 Cores *cores_new(unsigned count, uint64_t quantum, CodeRepeats *repeats, Stage *next);

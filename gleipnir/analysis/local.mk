@@ -16,6 +16,8 @@ analysis_sources = \
 	gleipnir/analysis/amd64.h \
 	gleipnir/analysis/attribution.c \
 	gleipnir/analysis/attribution.h \
+	gleipnir/analysis/backlog.c \
+	gleipnir/analysis/backlog.h \
 	gleipnir/analysis/call_paths.c \
 	gleipnir/analysis/call_paths.h \
 	gleipnir/analysis/code_repeats.h \
@@ -109,6 +111,8 @@ analysis_sources = \
 	gleipnir/analysis/sums.h \
 	gleipnir/analysis/timeline.c \
 	gleipnir/analysis/timeline.h \
+	gleipnir/analysis/turns.c \
+	gleipnir/analysis/turns.h \
 	gleipnir/analysis/what_if/change.c \
 	gleipnir/analysis/what_if/change.h \
 	gleipnir/analysis/what_if/holders.c \

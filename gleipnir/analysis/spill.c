@@ -10,7 +10,7 @@ enum {
     FULL_PAGE = 64 * 1024,
     SMALL_PAGE = 1024,      /* not worth a block of the disk */
     PAGE_ROOM = 128 * 1024, /* in the file, which is sparse */
-    SPARE_PAGES = 16,       /* free ones that keep their blocks, since overwriting is cheaper */
+    SPARE_PAGES = 16,       /* keep their blocks, since overwriting is cheaper */
     COMPRESSION_LEVEL = -5
 };
 
@@ -85,14 +85,18 @@ static uint32_t allocate_page(Spill *spill)
     return number;
 }
 
+/* The file shrinks only once it is all free. Punching a hole for each page would make ext4 write
+ * the page out first, and wait for the disk. */
 static void release_page(Spill *spill, uint32_t number)
 {
     page_at(spill, number)->next = spill->first_free;
     spill->first_free = number;
-    /* Where the file system cannot do this, the page is still used again. */
-    if (++spill->free_count > SPARE_PAGES)
-        fallocate(spill->descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
-                  page_position(number), PAGE_ROOM);
+    if (++spill->free_count < spill->pages->len - 1 || spill->free_count <= SPARE_PAGES)
+        return;
+    if (ftruncate(spill->descriptor, page_position(SPARE_PAGES + 1)) < 0)
+        spill->failure = errno;
+    g_array_set_size(spill->pages, 1);
+    spill->first_free = spill->free_count = 0;
 }
 
 static bool open_file(Spill *spill)
