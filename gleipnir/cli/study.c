@@ -1,6 +1,7 @@
 #include "cli/study.h"
 
 #include "analysis/advice/adviser.h"
+#include "analysis/relay.h"
 #include "cli/cache_options.h"
 #include "cli/cpi_options.h"
 #include "cli/schedule_options.h"
@@ -67,8 +68,10 @@ Study *study_new(Trace *trace, const StudyPlan *plan)
                    ? cpi_new(&plan->config, &plan->processor)
                    : NULL;
     study->observers = fanout_new();
+    /* The estimate takes as long as the caches do, and the reader leaves a processor half idle. */
+    study->cpi_relay = cpi ? relay_new(cpi_stage(cpi)) : NULL;
     if (cpi)
-        fanout_add(study->observers, cpi_stage(cpi));
+        fanout_add(study->observers, study->cpi_relay);
     if (plan->observer)
         fanout_add(study->observers, plan->observer);
     study->simulation = simulation_new(&plan->config, ADVICE_WATCHES, &study->observers->stage);
@@ -102,6 +105,7 @@ Study *study_new(Trace *trace, const StudyPlan *plan)
 void study_free(Study *study)
 {
     g_clear_pointer(&study->advice, g_ptr_array_unref);
+    g_clear_pointer(&study->cpi_relay, relay_free);
     simulation_free(study->simulation);
     fanout_free(study->observers);
     stream_free(study->stream);

@@ -25,6 +25,7 @@ typedef struct {
     const Owners *owners;
     Simulation *simulation;
     Fanout *observers;
+    Stage *cpi_relay; /* NULL if the trace allows no estimate of cycles */
     unsigned threads;
     unsigned cores;
     GPtrArray *advice;     /* best first; empty if nothing is worth changing */
