@@ -22,15 +22,29 @@ typedef struct {
 
     bool is_holding;
     Executed held;
-    uint64_t after_held; /* the address */
+    uint64_t after_held; /* the address, if it is a branch */
     unsigned loads, stores;
 } Flow;
 
 typedef struct {
     uint32_t instruction;
-    bool passes;
     bool starts_round; /* the first access of a later round of a `rep` */
+    bool is_counted;   /* an instruction that passes the filter */
+    bool is_wanted;    /* it starts something that the format takes */
 } StepFacts;
+
+static StepFacts facts_of(Flow *flow, uint32_t id)
+{
+    const Step *step = &flow->source->tables->steps.rows[id];
+    const Meaning *meaning = &g_array_index(flow->meanings, Meaning, step->instruction);
+    bool passes = filter_keeps_site(flow->filter, id);
+    bool is_instruction = step->kind == STEP_INSTRUCTION;
+    bool starts_round = !is_instruction && id && step[-1].kind == STEP_INSTRUCTION &&
+                        step[-1].flags & STEP_UNCOUNTED && meaning->is_repeated;
+    return (StepFacts){step->instruction, starts_round, passes && is_instruction,
+                       passes && (is_instruction || starts_round) &&
+                           (meaning->branch || !flow->format->takes_only_branches)};
+}
 
 static void learn_rows(Flow *flow)
 {
@@ -42,13 +56,9 @@ static void learn_rows(Flow *flow)
     }
     flow->held.meaning = &g_array_index(flow->meanings, Meaning, held);
     for (uint32_t id = flow->steps->len; id < tables->steps.count; id++) {
-        const Step *step = &tables->steps.rows[id];
-        StepFacts facts = {
-            step->instruction, filter_keeps_site(flow->filter, id),
-            id && step[-1].kind == STEP_INSTRUCTION && step[-1].flags & STEP_UNCOUNTED &&
-                g_array_index(flow->meanings, Meaning, step->instruction).is_repeated};
+        StepFacts facts = facts_of(flow, id);
         g_array_append_val(flow->steps, facts);
-        flow->hides_code |= step->kind == STEP_FRAME;
+        flow->hides_code |= tables->steps.rows[id].kind == STEP_FRAME;
     }
 }
 
@@ -79,32 +89,53 @@ static void interrupt(Flow *flow, bool may_go_on)
     release(flow, is_open && may_go_on ? scout_find(flow->scout, flow->instructions) : 0);
 }
 
-static inline void hold(Flow *flow, const StepFacts *facts, bool is_counted)
+static inline void hold(Flow *flow, const gleipnir_access *access, const StepFacts *facts)
 {
-    if (!flow->sequence || !facts->passes || flow->instructions <= flow->from ||
-        flow->instructions > flow->to)
+    if (!flow->sequence || flow->instructions <= flow->from || flow->instructions > flow->to)
         return;
-    flow->sequence->instructions += is_counted;
+    flow->sequence->instructions += facts->is_counted;
+    if (!facts->is_wanted)
+        return;
     const Meaning *meaning = &g_array_index(flow->meanings, Meaning, facts->instruction);
-    if (!meaning->branch && flow->format->takes_only_branches)
-        return;
-    const Instruction *code = &flow->source->tables->instructions.rows[facts->instruction];
-    flow->held = (Executed){.address = code->address, .meaning = meaning};
-    flow->after_held = code->address + code->length;
+    const Instruction *code = flow->source->tables->instructions.rows;
+    uint64_t address = facts->starts_round ? code[facts->instruction].address : access->address;
+    flow->held = (Executed){.address = address, .meaning = meaning};
+    flow->after_held = address + access->size;
     flow->loads = flow->stores = 0;
     flow->is_holding = true;
+}
+
+/* Only counts them, which needs no jump that is hard to predict. Returns the next wanted one. */
+static inline const gleipnir_access *pass_unwanted(Flow *flow, const gleipnir_access *at,
+                                                   const gleipnir_access *end)
+{
+    const StepFacts *steps = (const StepFacts *)flow->steps->data;
+    uint64_t instructions = 0;
+    uint64_t counted = 0;
+    for (; at < end && !steps[at->site].is_wanted; at++) {
+        instructions += at->kind == GLEIPNIR_INSTRUCTION;
+        counted += steps[at->site].is_counted;
+    }
+    flow->instructions += instructions;
+    flow->sequence->instructions += counted;
+    return at;
 }
 
 static void take_accesses(Flow *flow, const gleipnir_batch *batch)
 {
     const StepFacts *steps = (const StepFacts *)flow->steps->data;
-    for (const gleipnir_access *at = batch->accesses; at < batch->accesses + batch->count; at++) {
+    const gleipnir_access *end = batch->accesses + batch->count;
+    bool is_all_written = flow->sequence && flow->instructions >= flow->from &&
+                          flow->source->instructions <= flow->to;
+    for (const gleipnir_access *at = batch->accesses; at < end; at++) {
+        if (is_all_written && !flow->is_holding && (at = pass_unwanted(flow, at, end)) == end)
+            return;
         bool is_instruction = at->kind == GLEIPNIR_INSTRUCTION;
         if (is_instruction || steps[at->site].starts_round) {
             if (flow->is_holding)
                 release(flow, at->address);
             flow->instructions += is_instruction;
-            hold(flow, &steps[at->site], is_instruction);
+            hold(flow, at, &steps[at->site]);
         }
         if (is_instruction || !flow->is_holding)
             continue;
