@@ -1,6 +1,8 @@
 /* An item of the queue is a cue, and after CUE_REFERENCES their packed form. */
 #include "analysis/backlog.h"
 
+#include "analysis/mixer.h"
+
 G_STATIC_ASSERT(sizeof(Cue) + MAX_PACKED_BYTES <= MAX_SPILL_ITEM);
 
 void backlog_add_run(Backlog *backlog, const Run *run)
@@ -37,7 +39,7 @@ bool backlog_take(Backlog *backlog, Cue *cue)
     if (cue->kind != CUE_REFERENCES)
         return true;
     if (!backlog->unpacker) {
-        size_t room = MAX_PACKED_REFERENCES + BACKLOG_SLACK;
+        size_t room = MAX_PACKED_REFERENCES + MIXER_STEP;
         backlog->unpacker = run_unpacker_new();
         backlog->references = g_new(Reference, room);
         backlog->offsets = cue->has_offsets ? g_new(uint64_t, room) : NULL;

@@ -5,10 +5,6 @@
 #include "analysis/packing.h"
 #include "analysis/spill.h"
 
-enum {
-    BACKLOG_SLACK = 8 /* so many more references and offsets may be read, and mean nothing */
-};
-
 typedef struct Thread Thread;
 
 /* A place in a thread: after so many of its signals. */
@@ -45,7 +41,7 @@ typedef struct {
     SpillQueue queue;
     RunPacker *packer;
     RunUnpacker *unpacker;
-    /* Of the last CUE_REFERENCES taken. The taker may change them. */
+    /* Of the last CUE_REFERENCES taken. The taker may change them, and give them to a mixer. */
     Reference *references;
     uint64_t *offsets;
 } Backlog;

@@ -1,14 +1,12 @@
 #include "analysis/cores.h"
 
-#include "analysis/relay.h"
-
 enum {
     NO_CORE = MAX_CORES
 };
 
 struct Thread {
     Backlog backlog;
-    Turns turns;
+    Turns *turns;     /* from its start to its exit */
     uint64_t crowded; /* ticks on its core while others waited for one */
     unsigned core;    /* where it runs, or ran last */
 
@@ -19,15 +17,12 @@ struct Thread {
 };
 
 struct Cores {
-    Stage *next;
-    Stage *relay;  /* to the next stage, which then has a thread to itself */
-    Stage *outlet; /* one of these two: the relay from the first full run of mixed threads on */
+    Mixer *mixer;
     unsigned count;
     uint64_t quantum;
     Spill *spill;
     GPtrArray *threads;
     bool has_fetches;
-    bool has_offsets;
 
     Thread *running[MAX_CORES];
     unsigned residents[MAX_CORES]; /* live threads that ran there last */
@@ -39,37 +34,36 @@ struct Cores {
 
     CodeRepeats *repeats;
     LatestCode latest_code[MAX_CORES];
-
-    Run out;
-    Reference out_references[MAX_RUN + BACKLOG_SLACK];
-    uint64_t out_offsets[MAX_RUN + BACKLOG_SLACK];
 };
+
+static void release_buffers(Thread *thread)
+{
+    backlog_clear(&thread->backlog);
+    g_clear_pointer(&thread->turns, g_free);
+}
 
 static void free_thread(void *data)
 {
     Thread *thread = data;
-    backlog_clear(&thread->backlog);
+    release_buffers(thread);
     g_queue_clear(&thread->waiters);
     g_free(thread);
 }
 
-Cores *cores_new(unsigned count, uint64_t quantum, CodeRepeats *repeats, Stage *next)
+Cores *cores_new(unsigned count, uint64_t quantum, CodeRepeats *repeats, Mixer *mixer)
 {
     Cores *cores = g_new0(Cores, 1);
-    cores->outlet = cores->next = next;
-    cores->relay = relay_new(next);
+    cores->mixer = mixer;
     cores->count = count;
     cores->quantum = quantum;
     cores->repeats = repeats;
     cores->spill = spill_new();
     cores->threads = g_ptr_array_new_with_free_func(free_thread);
-    cores->out = (Run){.references = cores->out_references, .core_count = 1};
     return cores;
 }
 
 void cores_free(Cores *cores)
 {
-    relay_free(cores->relay);
     g_ptr_array_unref(cores->threads);
     g_queue_clear(&cores->ready);
     spill_free(cores->spill);
@@ -81,41 +75,6 @@ bool cores_check(const Cores *cores, GError **error)
     return spill_check(cores->spill, error);
 }
 
-unsigned cores_used(const Cores *cores)
-{
-    return cores->out.core_count;
-}
-
-static void send_out(Cores *cores)
-{
-    cores->out.offsets = cores->has_offsets ? cores->out_offsets : NULL;
-    if (cores->out.count)
-        cores->outlet->take(cores->outlet, &cores->out);
-    cores->out.count = 0;
-}
-
-void cores_flush(Cores *cores)
-{
-    send_out(cores);
-    if (cores->outlet == cores->relay)
-        relay_drain(cores->relay);
-    cores->outlet = cores->next;
-}
-
-void cores_pass(Cores *cores, unsigned core, const Run *run)
-{
-    cores_flush(cores);
-    cores->latest_code[core] = (LatestCode){0};
-    Run placed = *run;
-    placed.core_count = cores->out.core_count = MAX(cores->out.core_count, core + 1);
-    if (core) {
-        for (size_t i = 0; i < run->count; i++)
-            copy_stamped(&cores->out_references[i], &run->references[i], core_stamp(core));
-        placed.references = cores->out_references;
-    }
-    cores->next->take(cores->next, &placed);
-}
-
 static void occupy(Cores *cores, unsigned core, Thread *thread)
 {
     if (thread->core != NO_CORE)
@@ -125,7 +84,7 @@ static void occupy(Cores *cores, unsigned core, Thread *thread)
     thread->crowded = 0;
     cores->running[core] = thread;
     cores->busy |= 1ULL << core;
-    cores->out.core_count = MAX(cores->out.core_count, core + 1);
+    mixer_expect_core(cores->mixer, core);
 }
 
 static void vacate(Cores *cores, unsigned core)
@@ -161,6 +120,7 @@ static void make_ready(Cores *cores, Thread *thread)
 static void start(Cores *cores, Thread *thread)
 {
     cores->live++;
+    thread->turns = g_new0(Turns, 1);
     make_ready(cores, thread);
 }
 
@@ -193,15 +153,14 @@ static void obey(Cores *cores, Thread *thread, const Cue *cue)
         }
         break;
     case CUE_MARK:
-        send_out(cores);
-        stage_note(cores->outlet, &cue->mark);
+        mixer_note(cores->mixer, &cue->mark);
         break;
     case CUE_EXIT:
         cores->live--;
         cores->residents[thread->core]--;
         vacate(cores, thread->core);
         pass_signal(cores, thread);
-        backlog_clear(&thread->backlog);
+        release_buffers(thread);
         break;
     case CUE_REFERENCES:
         g_assert_not_reached();
@@ -214,53 +173,38 @@ static inline unsigned next_busy(uint64_t busy, unsigned core)
     return __builtin_ctzll(later ? later : busy);
 }
 
-/* Copies more than is needed, since a branch on the length would often be mispredicted. */
-static inline void play_to(Cores *cores, Thread *thread, size_t end)
+static inline void play(Cores *cores, const Thread *thread, uint32_t turn_count)
 {
-    size_t first = thread->turns.played;
-    end = MAX(end, first);
-    thread->turns.played = end;
-    if (G_UNLIKELY(cores->out.count + end - first > MAX_RUN)) {
-        cores->outlet = cores->relay;
-        send_out(cores);
-    }
-    size_t to = cores->out.count;
-    cores->out.count += end - first;
-    const Reference *references = thread->backlog.references;
-    const uint64_t *offsets = thread->backlog.offsets;
-    do {
-        memcpy(cores->out_references + to, references + first, BACKLOG_SLACK * sizeof *references);
-        if (offsets)
-            memcpy(cores->out_offsets + to, offsets + first, BACKLOG_SLACK * sizeof *offsets);
-        to += BACKLOG_SLACK;
-        first += BACKLOG_SLACK;
-    } while (G_UNLIKELY(first < end));
+    const uint16_t *starts = thread->turns->starts + thread->turns->turn;
+    mixer_add(cores->mixer, thread->backlog.references, thread->backlog.offsets, starts[0],
+              starts[turn_count]);
 }
 
 static void cut_more(Cores *cores, Thread *thread)
 {
     bool drops_repeats = cores->repeats->counts && cores->has_fetches && !thread->backlog.offsets;
-    uint64_t turns_left = (cores->quantum - thread->crowded - 1) / TURN_TICKS + 1;
-    turns_cut(&thread->turns, thread->backlog.references,
+    turns_cut(thread->turns, thread->backlog.references,
               &(Cutting){.core = thread->core,
-                         .most_turns = MIN(turns_left, MAX_CUT_TURNS),
+                         .most_turns = (cores->quantum - thread->crowded - 1) / TURN_TICKS + 1,
                          .has_fetches = cores->has_fetches,
-                         .repeats = drops_repeats ? cores->repeats : NULL,
-                         .latest = &cores->latest_code[thread->core]});
+                         .repeats = cores->repeats,
+                         .latest = drops_repeats ? &cores->latest_code[thread->core] : NULL});
 }
 
 /* Fails if the turn needs more of the thread than is known. A cue ends a turn. */
-G_GNUC_NO_INLINE static bool play_open_turn(Cores *cores, Thread *thread)
+G_GNUC_NO_INLINE static bool play_turn(Cores *cores, Thread *thread)
 {
-    Turns *turns = &thread->turns;
+    Turns *turns = thread->turns;
     for (;;) {
-        if (turns->ends[turns->turn] > turns->played)
-            play_to(cores, thread, turns->ends[turns->turn]);
+        uint16_t *starts = turns->starts + turns->turn;
+        if (starts[0] < starts[1])
+            play(cores, thread, 1);
+        starts[0] = starts[1]; /* an open turn comes here again */
         if (turns->turn < turns->open_turn) {
             turns->turn++;
             return true;
         }
-        if (turns->uncut == turns->count) {
+        if (turns->uncut == turns->end) {
             Cue cue;
             if (!backlog_take(&thread->backlog, &cue))
                 return false;
@@ -270,33 +214,30 @@ G_GNUC_NO_INLINE static bool play_open_turn(Cores *cores, Thread *thread)
                 return true;
             }
             turns->uncut = 0;
-            turns->count = cue.count;
+            turns->end = cue.count;
         }
         cut_more(cores, thread);
     }
 }
 
-/* These are the turns after which the thread is sure to keep its core. */
+/* Only the last closed turn can end the quantum, and only the open one can have a cue. */
 static inline uint32_t quiet_turns(const Turns *turns)
 {
     return MAX(turns->open_turn - turns->turn, 1) - 1;
 }
 
-/* Plays them up to the first that is not quiet. */
+/* Up to the first that is not quiet. */
 static void play_quiet_turns(Cores *cores)
 {
     uint64_t busy = cores->busy, crowding = cores->ready.length ? TURN_TICKS : 0;
-    unsigned core = cores->turn;
     bool is_alone = !(busy & (busy - 1));
-    for (Thread *thread; thread = cores->running[core], quiet_turns(&thread->turns);
-         core = next_busy(busy, core)) {
-        Turns *turns = &thread->turns;
-        uint32_t count = is_alone ? quiet_turns(turns) : 1;
-        size_t last = (turns->turn += count) - 1;
-        while (is_alone && last && !turns->ends[last])
-            last--;
+    unsigned core = cores->turn;
+    for (; quiet_turns(cores->running[core]->turns); core = next_busy(busy, core)) {
+        Thread *thread = cores->running[core];
+        uint32_t count = is_alone ? quiet_turns(thread->turns) : 1;
+        play(cores, thread, count);
+        thread->turns->turn += count;
         thread->crowded += count * crowding;
-        play_to(cores, thread, turns->ends[last]);
     }
     cores->turn = core;
 }
@@ -309,7 +250,7 @@ static void advance(Cores *cores)
         play_quiet_turns(cores);
         unsigned core = cores->turn;
         Thread *thread = cores->running[core];
-        cores->is_mid_turn = !play_open_turn(cores, thread);
+        cores->is_mid_turn = !play_turn(cores, thread);
         if (cores->is_mid_turn)
             return;
         if (cores->ready.length && cores->running[core] == thread &&
@@ -341,12 +282,12 @@ Thread *cores_create(Cores *cores, Thread *parent)
 
 void cores_add(Cores *cores, Thread *thread, const Run *run)
 {
-    cores->out.owner_count = run->owner_count;
-    cores->has_offsets = run->offsets;
     if (cores->live == 1 && thread->core != NO_CORE) { /* and so nothing is held */
-        cores_pass(cores, thread->core, run);
+        cores->latest_code[thread->core] = (LatestCode){0};
+        mixer_pass(cores->mixer, thread->core, run);
         return;
     }
+    mixer_expect_run(cores->mixer, run);
     code_repeats_reserve(cores->repeats, run->owner_count);
     for (size_t i = 0; i < run->count && !cores->has_fetches; i++)
         cores->has_fetches = run->references[i].kind == REFERENCE_FETCH;

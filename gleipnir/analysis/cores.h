@@ -7,12 +7,13 @@
 #include <stdbool.h>
 
 #include "analysis/backlog.h"
+#include "analysis/mixer.h"
 #include "analysis/turns.h"
 
 typedef struct Cores Cores;
 
 /* Runs with offsets keep their repeats. */
-Cores *cores_new(unsigned count, uint64_t quantum, CodeRepeats *repeats, Stage *next);
+Cores *cores_new(unsigned count, uint64_t quantum, CodeRepeats *repeats, Mixer *mixer);
 void cores_free(Cores *cores);
 
 /* It starts when its parent has got this far, or at once without one. It lasts as long as the
@@ -26,17 +27,9 @@ Signal cores_signal(Cores *cores, Thread *thread);
 /* A signal is awaited only after it was given, so no two threads can wait for each other. */
 void cores_await(Cores *cores, Thread *thread, Signal signal);
 
-/* Nothing may be added to the thread afterwards. */
+/* Nothing may be added to the thread afterwards. Once all have exited, the mixer has everything. */
 Signal cores_exit(Cores *cores, Thread *thread);
 
-/* Runs it on that core at once, whatever is held. */
-void cores_pass(Cores *cores, unsigned core, const Run *run);
-
-/* Returns when the next stage has taken what has run. Once all threads have exited, that is
- * everything. */
-void cores_flush(Cores *cores);
-
 bool cores_check(const Cores *cores, GError **error);
-unsigned cores_used(const Cores *cores);
 
 #endif

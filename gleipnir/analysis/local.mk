@@ -50,6 +50,8 @@ analysis_sources = \
 	gleipnir/analysis/keys.h \
 	gleipnir/analysis/milestones.c \
 	gleipnir/analysis/milestones.h \
+	gleipnir/analysis/mixer.c \
+	gleipnir/analysis/mixer.h \
 	gleipnir/analysis/multiples.h \
 	gleipnir/analysis/owners.h \
 	gleipnir/analysis/packing.c \

@@ -20,6 +20,7 @@ typedef struct {
 struct Schedule {
     Stage stage;
     Stage *next;
+    Mixer *mixer;
     Cores *cores;
     CodeRepeats repeats;
     unsigned core_limit;
@@ -90,7 +91,7 @@ static void take(Stage *stage, const Run *run)
     if (life->thread)
         cores_add(schedule->cores, life->thread, run);
     else
-        cores_pass(schedule->cores, life->core, run);
+        mixer_pass(schedule->mixer, life->core, run);
 }
 
 static void note_join(Schedule *schedule, Life *life, const Life *joined)
@@ -121,12 +122,10 @@ static void note_mark(Schedule *schedule, const Milestone *mark)
     const Life *life = life_of(schedule, mark->thread);
     if (!life || life->has_ended)
         life = schedule->latest;
-    if (life && life->thread && !life->has_ended) {
+    if (life && life->thread && !life->has_ended)
         cores_mark(schedule->cores, life->thread, mark);
-    } else {
-        cores_flush(schedule->cores);
-        stage_note(schedule->next, mark);
-    }
+    else
+        mixer_note(schedule->mixer, mark);
 }
 
 static void note(Stage *stage, const Milestone *milestone)
@@ -153,7 +152,7 @@ static void note(Stage *stage, const Milestone *milestone)
 
 static void meet(Stage *stage, const Owners *owners)
 {
-    cores_flush(((Schedule *)stage)->cores);
+    mixer_flush(((Schedule *)stage)->mixer);
     stage_meet(((Schedule *)stage)->next, owners);
 }
 
@@ -162,7 +161,7 @@ static void finish(Stage *stage)
     Schedule *schedule = (Schedule *)stage;
     for (unsigned i = 0; i < schedule->lives->len; i++)
         end_life(schedule, schedule->lives->pdata[i]);
-    cores_flush(schedule->cores);
+    mixer_flush(schedule->mixer);
     stage_finish(schedule->next);
 }
 
@@ -170,10 +169,12 @@ Schedule *schedule_new(const ScheduleOptions *options, Stage *next)
 {
     unsigned cores = options->cores ? options->cores : MAX_CORES;
     Schedule *schedule = g_new(Schedule, 1);
+    Mixer *mixer = mixer_new(next);
     *schedule = (Schedule){
         .stage = {.meet = next->meet ? meet : NULL, .take = take, .note = note, .finish = finish},
         .next = next,
-        .cores = cores_new(cores, options->quantum, &schedule->repeats, next),
+        .mixer = mixer,
+        .cores = cores_new(cores, options->quantum, &schedule->repeats, mixer),
         .repeats = code_repeats_for(options->code_line, options->code_sets),
         .core_limit = cores,
         .keeps_recorded_order = options->keeps_recorded_order,
@@ -189,6 +190,7 @@ void schedule_free(Schedule *schedule)
     if (!schedule)
         return;
     cores_free(schedule->cores);
+    mixer_free(schedule->mixer);
     g_free(schedule->repeats.counts);
     g_ptr_array_unref(schedule->lives);
     g_hash_table_unref(schedule->numbers);
@@ -219,5 +221,5 @@ unsigned schedule_threads(const Schedule *schedule)
 
 unsigned schedule_cores(const Schedule *schedule)
 {
-    return cores_used(schedule->cores);
+    return schedule->mixer->run.core_count;
 }

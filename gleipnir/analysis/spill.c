@@ -11,14 +11,15 @@ enum {
     SMALL_PAGE = 1024,      /* not worth a block of the disk */
     PAGE_ROOM = 128 * 1024, /* in the file, which is sparse */
     SPARE_PAGES = 16,       /* keep their blocks, since overwriting is cheaper */
-    COMPRESSION_LEVEL = -5
+    COMPRESSION_LEVEL = -5,
+    PLAIN_PAGES = 15 /* follow one that zstd could not halve, since it is slowest on those */
 };
 
-G_STATIC_ASSERT(ZSTD_COMPRESSBOUND(FULL_PAGE + sizeof(uint32_t) + MAX_SPILL_ITEM) <= PAGE_ROOM);
+G_STATIC_ASSERT(FULL_PAGE + sizeof(uint32_t) + MAX_SPILL_ITEM <= PAGE_ROOM);
 
 typedef struct {
-    uint32_t next; /* in its queue, or among the free ones */
-    uint32_t stored_size;
+    uint32_t next;        /* in its queue, or among the free ones */
+    uint32_t stored_size; /* less than the size if it is compressed */
     uint32_t size;
 } Page;
 
@@ -30,7 +31,8 @@ struct Spill {
     uint32_t free_count;
     ZSTD_CCtx *compressor;
     ZSTD_DCtx *decompressor;
-    int failure; /* an errno */
+    unsigned plain_pages; /* still to come */
+    int failure;          /* an errno */
     uint8_t stored[PAGE_ROOM];
 };
 
@@ -108,21 +110,30 @@ static bool open_file(Spill *spill)
     return !spill->failure;
 }
 
+static Bytes stored_form(Spill *spill, const GByteArray *page)
+{
+    if (spill->plain_pages) {
+        spill->plain_pages--;
+        return (Bytes){page->data, page->len};
+    }
+    size_t size = ZSTD_compressCCtx(spill->compressor, spill->stored, page->len - 1, page->data,
+                                    page->len, COMPRESSION_LEVEL);
+    if (ZSTD_isError(size) || size > page->len / 2)
+        spill->plain_pages = PLAIN_PAGES;
+    return ZSTD_isError(size) ? (Bytes){page->data, page->len} : (Bytes){spill->stored, size};
+}
+
 static void store_tail(Spill *spill, SpillQueue *queue)
 {
     if (spill->failure || (spill->descriptor < 0 && !open_file(spill)))
         return;
-    size_t size = ZSTD_compressCCtx(spill->compressor, spill->stored, PAGE_ROOM, queue->tail->data,
-                                    queue->tail->len, COMPRESSION_LEVEL);
-    if (ZSTD_isError(size)) {
-        spill->failure = ENOMEM;
-        return;
-    }
+    Bytes stored = stored_form(spill, queue->tail);
+    size_t size = stored.size;
     uint32_t number = allocate_page(spill);
     if (page_position(number) + size > spill->size_limit.rlim_cur)
         spill->failure = EFBIG; /* the write would raise SIGXFSZ */
     for (size_t done = 0; done < size && !spill->failure;) {
-        ssize_t written = pwrite(spill->descriptor, spill->stored + done, size - done,
+        ssize_t written = pwrite(spill->descriptor, stored.data + done, size - done,
                                  page_position(number) + (off_t)done);
         if (written < 0)
             spill->failure = errno;
@@ -142,11 +153,14 @@ static void load_head(Spill *spill, SpillQueue *queue)
     uint32_t number = queue->first_page;
     Page page = *page_at(spill, number);
     queue->head = g_byte_array_set_size(queue->head ? queue->head : g_byte_array_new(), page.size);
-    ssize_t size = pread(spill->descriptor, spill->stored, page.stored_size, page_position(number));
+    bool is_plain = page.stored_size == page.size;
+    ssize_t size = pread(spill->descriptor, is_plain ? queue->head->data : spill->stored,
+                         page.stored_size, page_position(number));
     if (size < 0)
         spill->failure = errno;
-    else if (ZSTD_decompressDCtx(spill->decompressor, queue->head->data, page.size, spill->stored,
-                                 size) != page.size)
+    else if (page.size != (is_plain ? (size_t)size
+                                    : ZSTD_decompressDCtx(spill->decompressor, queue->head->data,
+                                                          page.size, spill->stored, size)))
         spill->failure = EIO;
     queue->first_page = page.next;
     release_page(spill, number);

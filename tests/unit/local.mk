@@ -4,6 +4,7 @@ unit_tests += tests/unit/attribution_test
 unit_tests += tests/unit/what_if_test
 unit_tests += tests/unit/validate_test
 unit_tests += tests/unit/schedule_test
+unit_tests += tests/unit/packing_test
 unit_tests += tests/unit/cache_plan_test
 unit_tests += tests/unit/cpi_test
 unit_tests += tests/unit/reuse_test
