@@ -280,12 +280,12 @@ Thread *cores_create(Cores *cores, Thread *parent)
     return thread;
 }
 
-void cores_add(Cores *cores, Thread *thread, const Run *run)
+bool cores_add(Cores *cores, Thread *thread, const Run *run)
 {
     if (cores->live == 1 && thread->core != NO_CORE) { /* and so nothing is held */
         cores->latest_code[thread->core] = (LatestCode){0};
         mixer_pass(cores->mixer, thread->core, run);
-        return;
+        return false;
     }
     mixer_expect_run(cores->mixer, run);
     code_repeats_reserve(cores->repeats, run->owner_count);
@@ -293,6 +293,7 @@ void cores_add(Cores *cores, Thread *thread, const Run *run)
         cores->has_fetches = run->references[i].kind == REFERENCE_FETCH;
     backlog_add_run(&thread->backlog, run);
     advance(cores);
+    return true;
 }
 
 void cores_mark(Cores *cores, Thread *thread, const Milestone *mark)

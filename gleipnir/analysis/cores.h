@@ -20,7 +20,9 @@ void cores_free(Cores *cores);
  * cores. */
 Thread *cores_create(Cores *cores, Thread *parent);
 
-void cores_add(Cores *cores, Thread *thread, const Run *run);
+/* Returns whether it was held, rather than passed on as it is. */
+bool cores_add(Cores *cores, Thread *thread, const Run *run);
+
 void cores_mark(Cores *cores, Thread *thread, const Milestone *mark);
 Signal cores_signal(Cores *cores, Thread *thread);
 

@@ -25,6 +25,7 @@ struct Schedule {
     CodeRepeats repeats;
     unsigned core_limit;
     bool keeps_recorded_order;
+    _Atomic bool is_holding;
     unsigned residents[MAX_CORES]; /* in the recorded order only */
 
     GPtrArray *lives;
@@ -89,7 +90,7 @@ static void take(Stage *stage, const Run *run)
     Life *life = schedule->latest = living(schedule, run->thread);
     life->has_just_joined = false;
     if (life->thread)
-        cores_add(schedule->cores, life->thread, run);
+        schedule->is_holding = cores_add(schedule->cores, life->thread, run);
     else
         mixer_pass(schedule->mixer, life->core, run);
 }
@@ -201,6 +202,11 @@ void schedule_free(Schedule *schedule)
 Stage *schedule_stage(Schedule *schedule)
 {
     return &schedule->stage;
+}
+
+const _Atomic bool *schedule_is_light(const Schedule *schedule)
+{
+    return &schedule->is_holding;
 }
 
 bool schedule_check(const Schedule *schedule, GError **error)

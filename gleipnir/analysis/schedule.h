@@ -25,6 +25,9 @@ Schedule *schedule_new(const ScheduleOptions *options, Stage *next);
 void schedule_free(Schedule *schedule);
 Stage *schedule_stage(Schedule *schedule);
 
+/* For StreamOptions: true while the next stage has that thread. */
+const _Atomic bool *schedule_is_light(const Schedule *schedule);
+
 /* After the stage has finished. Fails if the threads could not be held until their turn. */
 bool schedule_check(const Schedule *schedule, GError **error);
 /* The accesses that it left out, by owner. */

@@ -134,7 +134,8 @@ static void send_parcel(Stream *stream)
         stage_meet(stream->stage, owners);
         stream->met_owners = owners->count;
     }
-    if (owners->source->is_starved) {
+    const _Atomic bool *is_light = stream->options.is_stage_light;
+    if (owners->source->is_starved || (is_light && *is_light)) {
         worker_wait(&stream->worker, 0);
         worker_run_here(&stream->worker);
     } else {

@@ -20,6 +20,9 @@ typedef struct {
      * trace must be read whole, or by jumps. */
     uint32_t code_sets;
     uint32_t data_sets; /* likewise for data, in a write-back cache */
+    /* If not NULL, it says when the stage does so little on the thread that feeds it that carrying
+     * the runs to another processor would cost more. */
+    const _Atomic bool *is_stage_light;
 } StreamOptions;
 
 /* For gleipnir_open(). */

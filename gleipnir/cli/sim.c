@@ -249,7 +249,9 @@ static bool simulate(Trace *trace, void *data)
     }
     fanout_spread(all);
     Schedule *schedule = schedule_new(&sim->schedule, &all->stage);
-    g_autoptr(Stream) stream = trace_stream(trace, &sim->stream, schedule_stage(schedule));
+    StreamOptions options = sim->stream;
+    options.is_stage_light = schedule_is_light(schedule);
+    g_autoptr(Stream) stream = trace_stream(trace, &options, schedule_stage(schedule));
     const Owners *owners = stream_owners(stream);
     schedule_add_repeats(schedule, owners->repeats, owners->count);
     bool is_done = print_results(sim, trace, owners, models, schedule);
