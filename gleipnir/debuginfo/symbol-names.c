@@ -7,20 +7,26 @@
 
 #define MODULE_SEPARATOR "_MOD_"
 
-static bool is_clone_suffix(const char *part)
+/* clang calls a function's static function.name, so a variable keeps a suffix such as .part. */
+static bool is_variable_suffix(const char *part)
 {
-    static const char *const suffixes[] = {"cold",        "part", "constprop", "isra",
-                                           "lto_priv",    "llvm", "__uniq",    "localalias",
-                                           "specialized", NULL};
+    static const char *const suffixes[] = {"lto_priv", "llvm", "__uniq", NULL};
     return g_ascii_isdigit(*part) || g_strv_contains(suffixes, part);
 }
 
-/* Without its version and clone suffixes. */
-static char *undecorated(const char *symbol)
+static bool is_clone_suffix(const char *part)
+{
+    static const char *const suffixes[] = {"cold",       "part",        "constprop", "isra",
+                                           "localalias", "specialized", NULL};
+    return is_variable_suffix(part) || g_strv_contains(suffixes, part);
+}
+
+/* Without its version and the compiler's suffixes. */
+static char *undecorated(const char *symbol, bool (*is_suffix)(const char *part))
 {
     char *name = g_strndup(symbol, strcspn(symbol, "@"));
     char *dot = strrchr(name, '.');
-    for (; dot && dot != name && is_clone_suffix(dot + 1); dot = strrchr(name, '.'))
+    for (; dot && dot != name && is_suffix(dot + 1); dot = strrchr(name, '.'))
         *dot = '\0';
     return name;
 }
@@ -95,7 +101,7 @@ char *symbol_name_of_function(const char *symbol)
     static const char glibc_internal[] = "__GI_";
     if (g_str_has_prefix(symbol, glibc_internal))
         symbol += strlen(glibc_internal);
-    g_autofree char *name = undecorated(symbol);
+    g_autofree char *name = undecorated(symbol, is_clone_suffix);
     return demangled(name);
 }
 
@@ -132,7 +138,7 @@ char *symbol_name_of_variable(const char *symbol)
         g_strndup(symbol, private_suffix ? (size_t)(private_suffix - symbol) : strlen(symbol));
     if (is_made_up(original))
         return NULL;
-    g_autofree char *name = undecorated(symbol);
+    g_autofree char *name = undecorated(symbol, is_variable_suffix);
     /* A function's static is function.name from clang, and function()::name in C++. */
     const char *dot = strrchr(name, '.');
     if (dot)

@@ -27,6 +27,16 @@ address_of() {
     expect_line '^field inner.real '
 }
 
+@test "a function's static may be named like a compiler's suffix" {
+    echo 'int main(int n) { static int part, cold[2]; return part += cold[n]++; }' >suffix.c
+    for compiler in clang gcc; do
+        $compiler -g -w suffix.c -o program
+        describe program
+        expect_line '^static part '
+        expect_line '^static cold '
+    done
+}
+
 @test "C++ classes, namespaces and lambdas" {
     for compiler in g++ clang++; do
         $compiler -g "$programs/classes.cpp" "$programs/keyed.cpp" -o program
