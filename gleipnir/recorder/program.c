@@ -47,8 +47,12 @@ DebugInfo *program_debug_info_at(const Program *program, uint64_t address, Exten
 uint32_t program_map_code(Program *program, const MapCodeMessage *mapping, WatchAnswer *watched)
 {
     watched->count = 0;
-    if (program_debug_info_at(program, mapping->address, &EXTENT_ALL))
+    DebugInfo *known = program_debug_info_at(program, mapping->address, &EXTENT_ALL);
+    if (known) {
+        /* A second segment of code: the tool has dropped what it watched there. */
+        find_watched_functions(known, watched);
         return 0;
+    }
     /* Programs map other things executable too, such as the output of a compiler of their own. */
     DebugInfo *info = debuginfo_open(&program->options, mapping->path, mapping->address,
                                      mapping->file_offset, NULL);

@@ -35,9 +35,10 @@ static void mapped(Addr start, SizeT size, Bool readable, Bool writable, Bool ex
 {
     (void)readable, (void)writable, (void)debug_info;
     const NSegment *segment = VG_(am_find_nsegment)(start);
+    const NSegment *tool = VG_(am_find_nsegment)((Addr)mapped);
     /* The core lends the program a page of the tool itself. */
     if (!segment || segment->kind != SkFileC ||
-        segment->ino == VG_(am_find_nsegment)((Addr)mapped)->ino)
+        (segment->dev == tool->dev && segment->ino == tool->ino))
         return;
     RING_SEND(EVENT_MAP_FILE, RangeEvent, start, start + size);
     if (executable)

@@ -75,3 +75,22 @@ load helpers
         done
     done
 }
+
+@test "an allocator in the second of two segments of code" {
+    cat >far.c <<'END'
+static _Alignas(16) char pool[4096];
+static unsigned long used;
+__attribute__((section(".far"))) void *malloc(unsigned long size)
+{
+    return pool + (used += size) - size;
+}
+int main(void)
+{
+    long *cell = malloc(sizeof *cell);
+    *cell = 1;
+}
+END
+    compile gcc -g -no-pie far.c -Wl,--section-start=.far=0x800000
+    trace ./program
+    assert_count 1 '^X 1 MALLOC [0-9a-f]+ 8 far_c_9 0$' trace
+}
