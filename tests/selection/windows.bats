@@ -104,3 +104,30 @@ compile_workload() {
         assert_match "${option%%=*}" log
     done
 }
+
+@test "counters take in masked lanes, accesses across pages and a block that faults" {
+    require_cpu avx
+    cat >pages.S <<'END'
+        .globl _start
+_start: lea area(%rip), %rbx
+        vmovups mask(%rip), %xmm0           # a load, on the page of the mask
+        mov $2, %ecx
+1:      mov 0xffc(%rbx), %rax               # pages 0 and 1 of the round's eight
+        mov %rax, 0x3000(%rbx)              # 3
+        incl 0x3ffc(%rbx)                   # 3 again
+        vmaskmovps %xmm1, %xmm0, 0x5ff8(%rbx) # two lanes on 5; those on 6 are off
+        add $0x8000, %rbx
+        dec %ecx
+        jnz 1b
+        mov (%rbx), %rax                    # one more page
+        mov 0, %rax
+        .data
+mask:   .long -1, -1, 0, 0
+        .bss
+        .balign 4096
+area:   .skip 0x11000
+END
+    compile_bare gcc pages.S
+    trace_with_status 139 --flush-at=1M --track-pages ./program
+    sed -nE 's/^X ((COUNTERS|PAGES) .*) at .*/\1/p' trace | assert_lines 'COUNTERS 4 6 2' 'PAGES 10'
+}
