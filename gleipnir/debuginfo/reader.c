@@ -3,7 +3,7 @@
 #include "debuginfo/cfi.h"
 #include "debuginfo/lines.h"
 #include "debuginfo/outline.h"
-#include "debuginfo/pointers/layouts.h"
+#include "debuginfo/pointers/routine.h"
 #include "debuginfo/unit-map.h"
 
 void reader_init(Reader *reader, const ElfFile *debug_file)
@@ -21,6 +21,7 @@ void reader_init(Reader *reader, const ElfFile *debug_file)
     reader->locals = g_hash_table_new(NULL, NULL);
     reader->layouts = g_hash_table_new(NULL, NULL);
     reader->owned_layouts = g_ptr_array_new_with_free_func((GDestroyNotify)pointee_layout_free);
+    reader->routines = g_ptr_array_new_with_free_func((GDestroyNotify)routine_free);
     reader->pointer_uses = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     reader->pointer_names = g_string_chunk_new(4096);
     reader->unit_map = unit_map_new(reader);
@@ -32,6 +33,7 @@ void reader_deinit(Reader *reader)
     g_clear_pointer(&reader->variable_slots, g_hash_table_unref);
     g_string_chunk_free(reader->pointer_names);
     g_hash_table_unref(reader->pointer_uses);
+    g_ptr_array_unref(reader->routines);
     g_ptr_array_unref(reader->owned_layouts);
     g_hash_table_unref(reader->layouts);
     g_hash_table_unref(reader->locals);

@@ -26,6 +26,7 @@ typedef struct {
     GHashTable *locals;      /* die_key() to a row of variables */
     GHashTable *layouts;     /* die_key() to Layout */
     GPtrArray *owned_layouts;
+    GPtrArray *routines;      /* the latest ones */
     GHashTable *pointer_uses; /* a function's die_key() to what its analysis found */
     GStringChunk *pointer_names;
     GHashTable *variable_slots; /* see symbols_read_variable_slots(); NULL until needed */

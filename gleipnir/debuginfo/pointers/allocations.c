@@ -157,9 +157,9 @@ AllocationUse allocations_find(Reader *reader, uint64_t pc)
         return (AllocationUse){0};
     g_auto(Die) die = die_open(function);
     Evidence evidence = {.result = layout_of_entry(reader, &die)};
-    g_auto(Routine) routine;
-    if (routine_init(&routine, reader, function))
-        flow_run(&routine, routine_rank(&routine, pc + 1) - 1, observe, &evidence);
+    const Routine *routine = routine_of(reader, function);
+    if (routine)
+        flow_run(routine, routine_rank(routine, pc + 1) - 1, observe, &evidence);
 
     Site site = sites_find(reader, function, pc);
     AllocationUse use = {site.user, site.innermost, .returns_block = returns_block(&evidence)};

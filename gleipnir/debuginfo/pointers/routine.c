@@ -8,6 +8,11 @@
 #include "debuginfo/pointers/bindings.h"
 #include "debuginfo/unit-map.h"
 
+/* A function is followed again for each of its calls that leads to an allocator. */
+enum {
+    RECENT_ROUTINES = 32
+};
+
 DieRef routine_find(Reader *reader, uint64_t pc, Extent *range)
 {
     Unit *unit = unit_map_find_code(reader->unit_map, pc, range);
@@ -35,7 +40,7 @@ static bool decode_range(Routine *routine, Extent range)
     return true;
 }
 
-bool routine_init(Routine *routine, Reader *reader, DieRef function)
+static bool routine_init(Routine *routine, Reader *reader, DieRef function)
 {
     g_auto(Die) die = die_open(function);
     *routine = (Routine){
@@ -65,7 +70,7 @@ bool routine_init(Routine *routine, Reader *reader, DieRef function)
     return true;
 }
 
-void routine_deinit(Routine *routine)
+void routine_free(Routine *routine)
 {
     g_array_unref(routine->ranges);
     g_array_unref(routine->operations);
@@ -74,6 +79,25 @@ void routine_deinit(Routine *routine)
     g_array_unref(routine->frame_objects);
     g_hash_table_unref(routine->call_sites);
     g_hash_table_unref(routine->statics);
+    g_free(routine);
+}
+
+const Routine *routine_of(Reader *reader, DieRef function)
+{
+    GPtrArray *recent = reader->routines;
+    for (unsigned i = recent->len; i-- > 0;)
+        if (die_key(((Routine *)recent->pdata[i])->die) == die_key(function))
+            return recent->pdata[i];
+
+    Routine *routine = g_new(Routine, 1);
+    if (!routine_init(routine, reader, function)) {
+        routine_free(routine);
+        return NULL;
+    }
+    if (recent->len == RECENT_ROUTINES)
+        g_ptr_array_remove_index(recent, 0);
+    g_ptr_array_add(recent, routine);
+    return routine;
 }
 
 unsigned routine_rank(const Routine *routine, uint64_t address)

@@ -46,10 +46,9 @@ typedef struct {
 /* The function that has code at pc, and that range of its code. */
 DieRef routine_find(Reader *reader, uint64_t pc, Extent *range);
 
-/* False if the function cannot be decoded or is too long. It needs routine_deinit() even so. */
-bool routine_init(Routine *routine, Reader *reader, DieRef function);
-void routine_deinit(Routine *routine);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Routine, routine_deinit)
+/* NULL if the function cannot be decoded or is too long. It lasts until the next call. */
+const Routine *routine_of(Reader *reader, DieRef function);
+void routine_free(Routine *routine);
 
 /* How many operations start before address. */
 unsigned routine_rank(const Routine *routine, uint64_t address);

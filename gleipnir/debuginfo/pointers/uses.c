@@ -28,9 +28,9 @@ static void note_use(void *context, const Machine *machine, unsigned index)
 static GArray *analyse(Reader *reader, DieRef function)
 {
     GArray *uses = g_array_new(FALSE, FALSE, sizeof(Use));
-    g_auto(Routine) routine;
-    if (routine_init(&routine, reader, function))
-        flow_run(&routine, NO_OPERATION, note_use, uses);
+    const Routine *routine = routine_of(reader, function);
+    if (routine)
+        flow_run(routine, NO_OPERATION, note_use, uses);
     extents_sort(uses);
     g_hash_table_insert(reader->pointer_uses, die_key(function), uses);
     return uses;
