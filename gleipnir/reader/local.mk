@@ -3,6 +3,7 @@ reader_sources = \
 	gleipnir/reader/binary_source.h \
 	gleipnir/reader/chunks.c \
 	gleipnir/reader/chunks.h \
+	gleipnir/reader/input.c \
 	gleipnir/reader/input.h \
 	gleipnir/reader/intervals.c \
 	gleipnir/reader/intervals.h \

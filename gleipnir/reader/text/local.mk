@@ -1,5 +1,4 @@
 reader_text_sources = \
-	gleipnir/reader/input.c \
 	gleipnir/reader/text/detect.c \
 	gleipnir/reader/text/detect.h \
 	gleipnir/reader/text/din.c \
