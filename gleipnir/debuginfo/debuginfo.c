@@ -3,7 +3,6 @@
 #include <gleipnir.h>
 #include <inttypes.h>
 
-#include "debuginfo/amd64.h"
 #include "debuginfo/copies.h"
 #include "debuginfo/debug-files.h"
 #include "debuginfo/functions.h"
@@ -53,48 +52,6 @@ typedef struct Query {
     AllocationUse allocation;
 } Query;
 
-static void find_section(const ElfFile *file, const char *name, uint64_t bias, uint64_t *start,
-                         uint64_t *size)
-{
-    for (unsigned i = 0; i < file->sections->len; i++) {
-        const Section *section = &g_array_index(file->sections, Section, i);
-        if (g_strcmp0(section->name, name) == 0) {
-            *start = section->header.sh_addr + bias;
-            *size = section->header.sh_size;
-        }
-    }
-}
-
-/* lld starts several segments in one page of the file, so only the executable ones may match. */
-static bool find_layout(const ElfFile *file, uint64_t address, uint64_t file_offset, Object *layout)
-{
-    bool found = false;
-    Extent loaded = {UINT64_MAX, 0};
-    for (unsigned i = 0; i < file->segments->len; i++) {
-        const Elf64_Phdr *segment = &g_array_index(file->segments, Elf64_Phdr, i);
-        if (segment->p_type != PT_LOAD)
-            continue;
-        loaded.start = MIN(loaded.start, segment->p_vaddr);
-        loaded.end = MAX(loaded.end, segment->p_vaddr + segment->p_memsz);
-        Extent mapped = {segment->p_offset - segment->p_offset % MAPPING_ALIGNMENT,
-                         segment->p_offset + segment->p_filesz};
-        if (segment->p_flags & PF_X && extent_holds(mapped, file_offset)) {
-            found = true;
-            layout->bias = address - (segment->p_vaddr - segment->p_offset + file_offset);
-        }
-    }
-    const Elf64_Phdr *tls = elf_file_segment(file, PT_TLS);
-    if (tls) {
-        uint64_t alignment = MAX(tls->p_align, 1);
-        layout->tls_size = (tls->p_memsz + alignment - 1) / alignment * alignment;
-    }
-    layout->start = loaded.start + layout->bias;
-    layout->end = loaded.end + layout->bias;
-    find_section(file, ".data", layout->bias, &layout->data_start, &layout->data_size);
-    find_section(file, ".bss", layout->bias, &layout->bss_start, &layout->bss_size);
-    return found;
-}
-
 DebugInfo *debuginfo_open(const DebugOptions *options, const char *path, uint64_t address,
                           uint64_t file_offset, GError **error)
 {
@@ -104,7 +61,7 @@ DebugInfo *debuginfo_open(const DebugOptions *options, const char *path, uint64_
     g_autoptr(ElfFile) file = elf_file_open(path, &info->notices, error);
     if (!file)
         return NULL;
-    if (!find_layout(file, address, file_offset, &info->layout)) {
+    if (!elf_file_find_layout(file, address, file_offset, &info->layout)) {
         g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
                     "%s: no executable segment at offset %#" PRIx64, path, file_offset);
         return NULL;

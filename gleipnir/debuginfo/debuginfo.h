@@ -18,6 +18,10 @@ typedef struct {
     /* Takes one line for the user, which names the file, the cause and any remedy. */
     void (*notice)(void *context, const char *message);
     void *context;
+    /* Memory, zero at first, in which processes leave decompressed sections for each other. It may
+     * be NULL. */
+    void *section_store;
+    size_t section_store_size;
 } DebugOptions;
 
 /* Opens the file whose bytes from file_offset on were mapped executable at address, and adds its

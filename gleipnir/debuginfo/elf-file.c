@@ -1,20 +1,9 @@
 #include "debuginfo/elf-file.h"
 
 #include <gelf.h>
-#include <libdeflate.h>
-#include <zstd.h>
 
-enum {
-    COMPRESSION_NONE = 0,
-    COMPRESSION_ZLIB = 1,
-    COMPRESSION_ZSTD = 2, /* older elf.h files lack ELFCOMPRESS_ZSTD */
-};
-
-typedef struct {
-    uint32_t compression;
-    Bytes stored;
-    uint64_t size;
-} Contents;
+#include "debuginfo/amd64.h"
+#include "debuginfo/compression.h"
 
 static void read_headers(ElfFile *file)
 {
@@ -72,7 +61,7 @@ void elf_file_close(ElfFile *file)
     if (!file)
         return;
     for (unsigned i = 0; i < file->sections->len; i++)
-        g_free((void *)elf_file_section_at(file, i)->expansion.data);
+        g_free(elf_file_section_at(file, i)->owned);
     g_array_unref(file->sections);
     g_array_unref(file->segments);
     elf_end(file->elf);
@@ -149,23 +138,6 @@ uint64_t elf_file_expanded_size(const ElfFile *file, const Section *section)
     return contents.compression == COMPRESSION_NONE ? contents.stored.size : contents.size;
 }
 
-static bool decompress(Contents contents, uint8_t *output)
-{
-    Bytes input = contents.stored;
-    if (contents.compression == COMPRESSION_ZSTD)
-        return ZSTD_decompress(output, contents.size, input.data, input.size) == contents.size;
-    if (contents.compression != COMPRESSION_ZLIB)
-        return false;
-
-    /* libdeflate takes about half of zlib's time, and libc's sections are expanded in every run. */
-    struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
-    bool done =
-        decompressor && libdeflate_zlib_decompress(decompressor, input.data, input.size, output,
-                                                   contents.size, NULL) == LIBDEFLATE_SUCCESS;
-    libdeflate_free_decompressor(decompressor);
-    return done;
-}
-
 Bytes elf_file_read(const ElfFile *file, Section *section)
 {
     Contents contents = contents_of(file, section);
@@ -173,10 +145,8 @@ Bytes elf_file_read(const ElfFile *file, Section *section)
         return contents.stored;
     if (!section->expanded) {
         section->expanded = true;
-        g_autofree uint8_t *output = g_try_malloc(contents.size);
-        if (output && decompress(contents, output))
-            section->expansion = (Bytes){g_steal_pointer(&output), contents.size};
-        else
+        section->expansion = contents_expand(contents, file->notices->options, &section->owned);
+        if (!section->expansion.data)
             notices_damage(file->notices, "a section cannot be decompressed");
     }
     return section->expansion;
@@ -209,6 +179,49 @@ Extent elf_file_code(const ElfFile *file)
         }
     }
     return code;
+}
+
+static void find_section(const ElfFile *file, const char *name, uint64_t bias, uint64_t *start,
+                         uint64_t *size)
+{
+    for (unsigned i = 0; i < file->sections->len; i++) {
+        const Section *section = &g_array_index(file->sections, Section, i);
+        if (g_strcmp0(section->name, name) == 0) {
+            *start = section->header.sh_addr + bias;
+            *size = section->header.sh_size;
+        }
+    }
+}
+
+/* lld starts several segments in one page of the file, so only the executable ones may match. */
+bool elf_file_find_layout(const ElfFile *file, uint64_t address, uint64_t file_offset,
+                          Object *layout)
+{
+    bool found = false;
+    Extent loaded = {UINT64_MAX, 0};
+    for (unsigned i = 0; i < file->segments->len; i++) {
+        const Elf64_Phdr *segment = &g_array_index(file->segments, Elf64_Phdr, i);
+        if (segment->p_type != PT_LOAD)
+            continue;
+        loaded.start = MIN(loaded.start, segment->p_vaddr);
+        loaded.end = MAX(loaded.end, segment->p_vaddr + segment->p_memsz);
+        Extent mapped = {segment->p_offset - segment->p_offset % MAPPING_ALIGNMENT,
+                         segment->p_offset + segment->p_filesz};
+        if (segment->p_flags & PF_X && extent_holds(mapped, file_offset)) {
+            found = true;
+            layout->bias = address - (segment->p_vaddr - segment->p_offset + file_offset);
+        }
+    }
+    const Elf64_Phdr *tls = elf_file_segment(file, PT_TLS);
+    if (tls) {
+        uint64_t alignment = MAX(tls->p_align, 1);
+        layout->tls_size = (tls->p_memsz + alignment - 1) / alignment * alignment;
+    }
+    layout->start = loaded.start + layout->bias;
+    layout->end = loaded.end + layout->bias;
+    find_section(file, ".data", layout->bias, &layout->data_start, &layout->data_size);
+    find_section(file, ".bss", layout->bias, &layout->bss_start, &layout->bss_size);
+    return found;
 }
 
 static Bytes note_in(Bytes notes, uint64_t alignment, const char *owner, uint32_t type)

@@ -13,6 +13,7 @@ typedef struct {
     Elf64_Shdr header;
     bool expanded;
     Bytes expansion; /* of a compressed section */
+    void *owned;
 } Section;
 
 typedef struct {
@@ -47,6 +48,11 @@ Bytes elf_file_loaded_at(const ElfFile *file, uint64_t address);
 
 /* From the lowest to the highest address of code. */
 Extent elf_file_code(const ElfFile *file);
+
+/* Fills in the run-time addresses, given that the code from file_offset on is mapped at address.
+ * False if no executable segment is there. */
+bool elf_file_find_layout(const ElfFile *file, uint64_t address, uint64_t file_offset,
+                          Object *layout);
 
 /* The contents of the first such note; data is NULL if there is none. */
 Bytes elf_file_note(const ElfFile *file, const char *owner, uint32_t type);

@@ -7,6 +7,8 @@ debuginfo_sources = \
 	gleipnir/debuginfo/cfi.h \
 	gleipnir/debuginfo/classes.c \
 	gleipnir/debuginfo/classes.h \
+	gleipnir/debuginfo/compression.c \
+	gleipnir/debuginfo/compression.h \
 	gleipnir/debuginfo/copies.c \
 	gleipnir/debuginfo/copies.h \
 	gleipnir/debuginfo/debug-files.c \

@@ -25,6 +25,12 @@ bool link_connect(Link *link, int socket)
     return (intptr_t)link->ring != -1;
 }
 
+void *link_attach_section_store(int family_id)
+{
+    Family *family = shmat(family_id, NULL, 0);
+    return (intptr_t)family == -1 ? NULL : family->section_store;
+}
+
 /* Sleeps until the tool sends a byte, with or without a descriptor, or dies. */
 static void listen_to_tool(Link *link)
 {

@@ -18,6 +18,9 @@ typedef struct {
 /* Takes the socket and waits for the tool's ring, leaving any earlier one. Fails if none comes. */
 bool link_connect(Link *link, int socket);
 
+/* NULL if it cannot be had. */
+void *link_attach_section_store(int family_id);
+
 /* Waits for the next segment. Once the tool has died, gives what it left, then fails. */
 bool link_next_segment(Link *link, const uint8_t **start, const uint8_t **end);
 

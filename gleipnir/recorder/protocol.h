@@ -16,7 +16,7 @@
 #include "trace/events.h"
 
 /* The recorder's one argument is this word, so that parts of different builds refuse each other. */
-#define PROTOCOL_VERSION "gleipnir-protocol-3"
+#define PROTOCOL_VERSION "gleipnir-protocol-4"
 /* Leaves children and later images without a recorder. */
 #define FIRST_ONLY_OPTION "--gleipnir-first-only"
 /* Beside that, gives the tool a socket whose other end is a recorder already. */
@@ -68,6 +68,7 @@ typedef struct {
     uint32_t to_standard_output;
     uint32_t is_first_image; /* the others, after a fork or exec, never overwrite a file */
     uint32_t pid;
+    int32_t family; /* the System V id of the Family */
     char path[];
 } OpenMessage;
 
@@ -231,5 +232,11 @@ typedef struct {
     _Alignas(4096) uint8_t segments[SEGMENT_COUNT][SEGMENT_BYTES];
     uint8_t overread[4096]; /* readers may load a word past a record's end */
 } Ring;
+
+/* What all the tools of one run have mapped. Pages that nobody touches cost nothing. */
+typedef struct {
+    _Atomic int32_t failed_pid;
+    _Alignas(4096) uint8_t section_store[24 << 20]; /* for the recorders; see DebugOptions */
+} Family;
 
 #endif

@@ -55,7 +55,10 @@ static void pass_on_notice(void *link, const char *message)
 
 static void make_sink(Recorder *recorder, const OpenMessage *request)
 {
-    DebugOptions options = {tables_new(), request->read_debug, pass_on_notice, &recorder->link};
+    DebugOptions options = {tables_new(), request->read_debug, pass_on_notice, &recorder->link,
+                            .section_store_size = sizeof((Family *)NULL)->section_store};
+    if (!request->is_first_image)
+        options.section_store = link_attach_section_store(request->family);
     recorder->program = program_new(&options, request->binary);
     VariableFinder finder = program_variable_finder(recorder->program);
     g_ptr_array_add(recorder->command, NULL);

@@ -45,8 +45,14 @@ typedef Decoding Decoder(IRSB *block, const UChar *code, Long offset, Addr pc, V
 Decoder WRAPPER(disInstr_AMD64);
 Decoder WRAPPED(disInstr_AMD64);
 
-/* VEX's check of its own IR. */
+/* VEX's checks of its own IR. */
 void WRAPPER(sanityCheckIRSB)(void);
+Bool WRAPPER(isFlatIRSB)(void);
+
+/* Its passes after instrumenting. The optimiser's own calls of them do not come to us. */
+void WRAPPER(do_deadcode_BB)(void);
+void WRAPPED(do_deadcode_BB)(IRSB *block);
+IRSB *WRAPPER(cprop_BB)(IRSB *block);
 
 /* The core's readers of DWARF line tables and variables. */
 void WRAPPER(vgModuleLocal_read_debuginfo_dwarf3)(void);

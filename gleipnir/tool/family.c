@@ -1,11 +1,9 @@
 #include "tool/family.h"
 
+#include "recorder/protocol.h"
 #include "tool/shared_memory.h"
 
-static struct {
-    _Alignas(VKI_PAGE_SIZE) _Atomic Int failed_pid;
-} shared;
-
+static Family shared;
 static Int id = -1;
 static Int founder;
 
@@ -17,6 +15,11 @@ void family_join(Long key)
         return;
     id = shared_memory_create(&shared, sizeof shared);
     founder = VG_(getpid)();
+}
+
+Int family_id(void)
+{
+    return id;
 }
 
 Long family_key(void)

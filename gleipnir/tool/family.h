@@ -1,5 +1,5 @@
-/* What the processes of one run share, across forks and execs: whether one has lost its trace. A
- * parent may ignore its child's status, and the run must fail all the same. */
+/* What the processes of one run share, across forks and execs; see Family. A parent may ignore the
+ * status of a child that has lost its trace, and the run must fail all the same. */
 #ifndef GLEIPNIR_TOOL_FAMILY_H
 #define GLEIPNIR_TOOL_FAMILY_H
 
@@ -7,6 +7,9 @@
 
 /* Joins the family with this key. Founds one if the key is 0, or all its members have gone. */
 void family_join(Long key);
+
+/* For the recorder. */
+Int family_id(void);
 
 /* For the tool that follows an exec. */
 Long family_key(void);

@@ -36,6 +36,7 @@ static void open_trace(UInt forking_thread)
         .to_standard_output = options.to_standard_output,
         .is_first_image = !forking_thread && !options.family_key,
         .pid = VG_(getpid)(),
+        .family = family_id(),
     };
 
     ring_send_with_text(MESSAGE_OPEN, &open, sizeof open, path);

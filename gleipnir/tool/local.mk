@@ -21,6 +21,8 @@ tool_sources = \
 	gleipnir/tool/description.h \
 	gleipnir/tool/descriptors.c \
 	gleipnir/tool/descriptors.h \
+	gleipnir/tool/economies.c \
+	gleipnir/tool/economies.h \
 	gleipnir/tool/family.c \
 	gleipnir/tool/family.h \
 	gleipnir/tool/faults.c \

@@ -5,7 +5,6 @@
  */
 #include "tool/allocators.h"
 #include "tool/captures.h"
-#include "tool/core_private.h"
 #include "tool/countdown.h"
 #include "tool/instrument.h"
 #include "tool/lifetime.h"
@@ -16,20 +15,6 @@
 #include "tool/synchronisation.h"
 #include "tool/threads.h"
 #include "tool/tracing.h"
-
-/* The recorder reads DWARF. The core's readers cost seconds, and abort on some of clang's. */
-void WRAPPER(vgModuleLocal_read_debuginfo_dwarf3)(void)
-{
-}
-
-void WRAPPER(vgModuleLocal_new_dwarf3_reader)(void)
-{
-}
-
-/* It is a tenth of the time of translating, and changes nothing. */
-void WRAPPER(sanityCheckIRSB)(void)
-{
-}
 
 static void after_options(void)
 {

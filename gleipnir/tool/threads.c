@@ -121,9 +121,9 @@ static void before_client_code(ThreadId tid, ULong blocks_done)
 
 static void after_client_code(ThreadId tid, ULong blocks_done)
 {
-    (void)tid, (void)blocks_done;
+    (void)tid;
     block_is_running = False;
-    tracing_drop_idle_instrumentation();
+    tracing_review_translations(blocks_done);
 }
 
 void threads_cut_running_block(ThreadId tid)

@@ -3,6 +3,7 @@
 #include "tool/amd64.h"
 #include "tool/core_private.h"
 #include "tool/countdown.h"
+#include "tool/economies.h"
 #include "tool/ir.h"
 #include "tool/options.h"
 #include "tool/ring.h"
@@ -81,6 +82,9 @@ void tracing_begin(void)
         is_switched_on = !program_has_start_marker();
     else if (options.from_start == FROM_START_AUTO)
         awaited_entry = program_entry_point();
+    /* The loader is soon done, and so are most programs that a traced one starts. */
+    if (awaited_entry || options.family_key)
+        economies_begin_haste();
     update_wanted();
 }
 
@@ -116,6 +120,8 @@ Bool tracing_starts_at(Addr pc)
     if (pc != awaited_entry || !awaited_entry)
         return False;
     awaited_entry = 0;
+    if (!options.family_key)
+        economies_end_haste();
     if (was_ever_switched_on || program_has_start_marker())
         return False;
     has_plain_translations = True; /* the stand-in that starts tracing is one */
@@ -160,11 +166,16 @@ Bool tracing_switch(Bool on, Bool is_global)
     return tracing_update();
 }
 
+static void discard_translations(void)
+{
+    VG_(discard_translations)(ALL_CODE_START, ALL_CODE_SIZE, "gleipnir");
+}
+
 void tracing_switch_from_outside(Bool on)
 {
     set_switch(on, True);
     if (update_wanted())
-        VG_(discard_translations)(ALL_CODE_START, ALL_CODE_SIZE, "gleipnir");
+        discard_translations();
 }
 
 void tracing_add_switch(IRSB *out, IRDirty *call, Addr resume)
@@ -177,14 +188,23 @@ void tracing_add_switch(IRSB *out, IRDirty *call, Addr resume)
     addStmtToIRSB(out, IRStmt_Exit(discards, Ijk_InvalICache, IRConst_U64(resume), out->offsIP));
 }
 
-void tracing_drop_idle_instrumentation(void)
+static void drop_idle_instrumentation(void)
 {
     if (is_wanted || is_on || !instrumented_translations ||
         ring_discarded_bytes() < instrumented_translations * BYTES_PER_RETRANSLATION)
         return;
     instruments = False;
     instrumented_translations = 0;
-    VG_(discard_translations)(ALL_CODE_START, ALL_CODE_SIZE, "gleipnir");
+    discard_translations();
+}
+
+void tracing_review_translations(ULong blocks_done)
+{
+    drop_idle_instrumentation();
+    if (economies_haste_has_lasted(blocks_done)) {
+        economies_end_haste();
+        discard_translations();
+    }
 }
 
 void tracing_explain_empty_trace(void)

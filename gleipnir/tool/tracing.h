@@ -40,7 +40,7 @@ void tracing_follow_thread(ThreadId tid);
 
 /* Call only outside generated code. */
 void tracing_switch_from_outside(Bool on);
-void tracing_drop_idle_instrumentation(void);
+void tracing_review_translations(ULong blocks_done);
 
 /* Tells the user if the trace is empty because tracing never started. */
 void tracing_explain_empty_trace(void);

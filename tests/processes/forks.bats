@@ -167,3 +167,31 @@ check_waiting() {
         steps_of trace | assert_lines 0+30
     done
 }
+
+@test "later images, translated in haste and sharing debug sections, have the first one's records" {
+    cat >long.c <<'END'
+#include "gleipnir.h"
+struct { int hits; } cells[8];
+int main(void)
+{
+    GL_START;
+    for (int i = 0; i < 3000000; i++)
+        if (i % 1000 == 0)
+            cells[i / 1000 % 8].hits = i;
+        else
+            __asm__ volatile("" : : : "memory");
+    GL_STOP;
+}
+END
+    compile gcc -g -gz -O1 long.c
+    trace ./program
+    sed -nE '/^[LSM] /p; s/^X END [0-9]+//p' trace >expected
+    assert_count 3000 ' GS cells\[[0-7]\]\.hits$' expected
+
+    trace --trace-children=yes sh -c './program; ./program; :'
+    printf '%s\n' trace.*.2 >images
+    assert_count 2 . images
+    for image in trace.*.2; do
+        sed -nE '/^[LSM] /p; s/^X END [0-9]+//p' "$image" | cmp - expected
+    done
+}
