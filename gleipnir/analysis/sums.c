@@ -44,6 +44,13 @@ static void put_groups(Grouping *grouping, uint32_t owner, uint32_t *words)
         words[i] = groups_of(grouping->groups[i], owner);
 }
 
+uint32_t grouping_number(Grouping *grouping, GHashTable *numbers, uint32_t owner)
+{
+    Key key = {0};
+    put_groups(grouping, owner, key.words);
+    return keys_number(numbers, &key);
+}
+
 void sum_add(Sum *sum, const Sum *more)
 {
     sum->writes += more->writes;
@@ -110,9 +117,7 @@ GPtrArray *sum_rows(const Simulation *simulation, Grouping *grouping, unsigned c
     g_autoptr(GHashTable) numbers = keys_new();
     LineMisses lines = {keys_new(), g_array_new(FALSE, TRUE, sizeof(uint64_t))};
     for (uint32_t owner = 0; owner < owners->count; owner++) {
-        Key key = {0};
-        put_groups(grouping, owner, key.words);
-        uint32_t number = keys_number(numbers, &key);
+        uint32_t number = grouping_number(grouping, numbers, owner);
         if (number == rows->len) {
             SumRow *added = g_malloc0(sizeof *added + simulation->config.count * sizeof(Sum));
             added->owner = added->worst_owner = owner;

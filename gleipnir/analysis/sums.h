@@ -14,6 +14,11 @@ typedef struct {
     unsigned count;
 } Traits;
 
+static inline bool is_only_total(Traits by)
+{
+    return by.count == 1 && by.traits[0] == BY_TOTAL;
+}
+
 /* A row for each combination of the traits that occurs. */
 typedef struct {
     const Owners *owners;
@@ -27,6 +32,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Grouping, grouping_free)
 
 /* The n-th trait of the owner. */
 const Group *grouping_get(Grouping *grouping, unsigned n, uint32_t owner);
+
+/* The number of the owner's row in a table from keys_new(). */
+uint32_t grouping_number(Grouping *grouping, GHashTable *numbers, uint32_t owner);
 
 /* Orders two owners by the names of their rows. */
 int grouping_compare_names(Grouping *grouping, uint32_t one, uint32_t other);

@@ -2,8 +2,8 @@
 
 #include <stdio.h>
 
+#include "cli/cluster/team.h"
 #include "cli/progress.h"
-#include "cli/team.h"
 
 static _Thread_local struct {
     GString *printed;
@@ -70,17 +70,27 @@ unsigned parse_choice(const char *option, const char *value, const char *const *
     fail_usage("%s takes one of %s, not '%s'", option, list, value);
 }
 
-uint64_t parse_count(const char *option, const char *value)
+bool read_scaled(const char *text, uint64_t kilo, uint64_t *number)
 {
     static const char *const suffixes[] = {"", "K", "M", "G"};
-    size_t length = strspn(value, "0123456789");
-    g_autofree char *digits = g_strndup(value, length);
+    size_t length = strspn(text, "0123456789");
+    g_autofree char *digits = g_strndup(text, length);
+    for (uint64_t i = 0, scale = 1; i < G_N_ELEMENTS(suffixes); i++, scale *= kilo) {
+        if (g_ascii_strcasecmp(text + length, suffixes[i]) == 0 &&
+            g_ascii_string_to_unsigned(digits, 10, 0, UINT64_MAX / scale, number, NULL)) {
+            *number *= scale;
+            return true;
+        }
+    }
+    return false;
+}
+
+uint64_t parse_count(const char *option, const char *value)
+{
     uint64_t count;
-    for (uint64_t i = 0, scale = 1; i < G_N_ELEMENTS(suffixes); i++, scale *= 1000)
-        if (g_ascii_strcasecmp(value + length, suffixes[i]) == 0 &&
-            g_ascii_string_to_unsigned(digits, 10, 0, UINT64_MAX / scale, &count, NULL))
-            return count * scale;
-    fail_usage("%s takes a whole number such as 1500 or 20M, not '%s'", option, value);
+    if (!read_scaled(value, 1000, &count))
+        fail_usage("%s takes a whole number such as 1500 or 20M, not '%s'", option, value);
+    return count;
 }
 
 double parse_percent(const char *option, const char *value)

@@ -28,7 +28,7 @@ typedef struct {
     /* For flags of another style than GLib's: removes them from the words before `--`, of which the
      * first is the subcommand's name. May be NULL. */
     void (*take_flags)(int *count, char **words);
-    bool shares_work; /* under mpirun; see team.h */
+    bool shares_work; /* under mpirun; see cluster/team.h */
     int (*run)(const Arguments *arguments);
 } Command;
 
@@ -69,7 +69,10 @@ G_NORETURN void fail_usage(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* The value's position among the choices, which end in NULL. Any other value is bad usage. */
 unsigned parse_choice(const char *option, const char *value, const char *const *choices);
 
-/* A number, perhaps ending in K, M or G for a power of 1000. Anything else is bad usage. */
+/* A number, perhaps ending in K, M or G for a power of `kilo`. Returns false for anything else. */
+bool read_scaled(const char *text, uint64_t kilo, uint64_t *number);
+
+/* The same with powers of 1000. Anything else is bad usage. */
 uint64_t parse_count(const char *option, const char *value);
 
 /* A number from 0 up, perhaps ending in %. Anything else is bad usage. */

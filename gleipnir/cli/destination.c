@@ -28,6 +28,16 @@ Output *destination_open(const char *path)
     return output_new(descriptor, name);
 }
 
+bool destination_check(const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (is_standard(path) || access(path, W_OK) == 0 ||
+        (errno == ENOENT && access(folder, W_OK | X_OK) == 0))
+        return true;
+    say("cannot write %s: %s", path, g_strerror(errno));
+    return false;
+}
+
 bool destination_close(Output *output)
 {
     g_autoptr(GError) error = NULL;
@@ -51,5 +61,5 @@ void destination_protect(const char *path, char **traces)
     for (; *traces; traces++)
         if (is_regular_file(*traces, STDIN_FILENO, &trace) && trace.st_dev == target.st_dev &&
             trace.st_ino == target.st_ino)
-            fail_usage("%s is both the trace and the output; name another with -o", *traces);
+            fail_usage("%s is both the trace and the output; name another output", *traces);
 }

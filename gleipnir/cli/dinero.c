@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "analysis/attribution.h"
-#include "cli/dinero_table.h"
+#include "cli/dinero/table.h"
 #include "cli/progress.h"
 #include "cli/traces.h"
 #include "reader/text/symbols.h"

@@ -33,7 +33,6 @@ struct Filter {
     unsigned reader_flags;
 
     Trace *trace;
-
     GByteArray *sites;   /* whether each one's function passes */
     GArray *roots;       /* each site's latest RootVerdict */
     gleipnir_batch rest; /* of the last batch, still to be judged */
@@ -134,11 +133,13 @@ static GHashTable *parse_threads(void)
 
 static unsigned parse_instructions(unsigned kinds)
 {
-    unsigned instructions = given.kinds ? GLEIPNIR_WITH_INSTRUCTIONS : READER_INSTRUCTIONS_IN_TEXT;
-    if (given.instructions)
-        instructions = parse_choice("--trace-instructions", given.instructions,
-                                    (const char *[]){"no", "yes", NULL});
-    return kinds & INSTRUCTION_BIT ? instructions : 0;
+    static const char *const answers[] = {"no", "yes", NULL};
+    bool is_refused =
+        given.instructions && !parse_choice("--trace-instructions", given.instructions, answers);
+    if (is_refused || !(kinds & INSTRUCTION_BIT))
+        return 0;
+    return given.instructions || given.kinds ? GLEIPNIR_WITH_INSTRUCTIONS
+                                             : READER_INSTRUCTIONS_IN_TEXT;
 }
 
 Filter *filter_new(void)
@@ -176,7 +177,6 @@ unsigned filter_reader_flags(const Filter *filter)
 void filter_attach(Filter *filter, Trace *trace)
 {
     filter->trace = trace;
-
     g_byte_array_set_size(filter->variables.passes, 0);
     g_byte_array_set_size(filter->functions.passes, 0);
     g_byte_array_set_size(filter->sites, 0);

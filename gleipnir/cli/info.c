@@ -1,9 +1,9 @@
 /* gleipnir info: reads a whole trace and sums it up. */
 #include <inttypes.h>
 
+#include "cli/info/tally.h"
 #include "cli/spelling.h"
 #include "cli/table.h"
-#include "cli/tally.h"
 #include "cli/traces.h"
 
 typedef struct {

@@ -116,7 +116,7 @@ static void add_words(GPtrArray *line, char **words)
 }
 
 static bool spawn(Launch *launch, const Arguments *arguments, const char *out_file,
-                  char **own_options)
+                  char **own_options, bool diverts_output)
 {
     g_autofree char *folder = find_tool_folder();
     if (!folder)
@@ -135,7 +135,7 @@ static bool spawn(Launch *launch, const Arguments *arguments, const char *out_fi
 
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    if (launch->trace >= 0 || *own_options)
+    if (diverts_output)
         posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
     pass_on_signals();
     int failure = posix_spawnp(&launch->pid, VALGRIND_COMMAND, &actions, NULL, (char **)line->pdata,
@@ -163,7 +163,7 @@ bool launch_start(Launch *launch, const Arguments *arguments, const char *out_fi
 {
     refuse_reserved_options(arguments->tool_options);
     *launch = (Launch){.trace = -1, .keeper = -1};
-    return spawn(launch, arguments, out_file, (char *[]){NULL});
+    return spawn(launch, arguments, out_file, (char *[]){NULL}, false);
 }
 
 bool launch_piped(Launch *launch, const Arguments *arguments, bool records_children)
@@ -182,7 +182,7 @@ bool launch_piped(Launch *launch, const Arguments *arguments, bool records_child
      * too many, and any daemon that it started would keep the trace from ending. */
     g_autofree char *path = g_strdup_printf("/proc/%d/fd/%d", getpid(), launch->keeper);
     if (!spawn(launch, arguments, path,
-               (char *[]){records_children ? NULL : FIRST_ONLY_OPTION, NULL}))
+               (char *[]){records_children ? NULL : FIRST_ONLY_OPTION, NULL}, true))
         return false;
     launch->waiter = g_thread_new("waiter", wait_for_program, launch);
     return true;
@@ -205,10 +205,12 @@ int launch_as_host(Launch *launch, const Arguments *arguments)
     close(ends[1]);
     g_autofree char *option = g_strdup_printf(HOST_OPTION "=%d", tools);
     bool has_started =
-        spawn(launch, arguments, "/dev/null", (char *[]){FIRST_ONLY_OPTION, option, NULL});
+        spawn(launch, arguments, "/dev/null", (char *[]){FIRST_ONLY_OPTION, option, NULL}, true);
     close(tools);
-    if (!has_started)
+    if (!has_started) {
+        close(ours);
         return -1;
+    }
     launch->waiter = g_thread_new("waiter", wait_for_program, launch);
     return ours;
 }

@@ -9,6 +9,14 @@ bin_gleipnir_SOURCES = \
 	gleipnir/cli/block_paths.h \
 	gleipnir/cli/cache_options.c \
 	gleipnir/cli/cache_options.h \
+	gleipnir/cli/cluster/launcher.c \
+	gleipnir/cli/cluster/launcher.h \
+	gleipnir/cli/cluster/roster.c \
+	gleipnir/cli/cluster/roster.h \
+	gleipnir/cli/cluster/tasks.c \
+	gleipnir/cli/cluster/tasks.h \
+	gleipnir/cli/cluster/team.c \
+	gleipnir/cli/cluster/team.h \
 	gleipnir/cli/command.c \
 	gleipnir/cli/command.h \
 	gleipnir/cli/convert.c \
@@ -21,10 +29,10 @@ bin_gleipnir_SOURCES = \
 	gleipnir/cli/diff/comparison.c \
 	gleipnir/cli/diff/comparison.h \
 	gleipnir/cli/dinero.c \
-	gleipnir/cli/dinero_flags.c \
-	gleipnir/cli/dinero_flags.h \
-	gleipnir/cli/dinero_table.c \
-	gleipnir/cli/dinero_table.h \
+	gleipnir/cli/dinero/flags.c \
+	gleipnir/cli/dinero/flags.h \
+	gleipnir/cli/dinero/table.c \
+	gleipnir/cli/dinero/table.h \
 	gleipnir/cli/dump.c \
 	gleipnir/cli/export.c \
 	gleipnir/cli/filter.c \
@@ -50,10 +58,10 @@ bin_gleipnir_SOURCES = \
 	gleipnir/cli/formats/text.c \
 	gleipnir/cli/formats/xdin.c \
 	gleipnir/cli/info.c \
+	gleipnir/cli/info/tally.c \
+	gleipnir/cli/info/tally.h \
 	gleipnir/cli/launch.c \
 	gleipnir/cli/launch.h \
-	gleipnir/cli/launcher.c \
-	gleipnir/cli/launcher.h \
 	gleipnir/cli/live_source.c \
 	gleipnir/cli/live_source.h \
 	gleipnir/cli/main.c \
@@ -65,10 +73,8 @@ bin_gleipnir_SOURCES = \
 	gleipnir/cli/record.c \
 	gleipnir/cli/report.c \
 	gleipnir/cli/reuse.c \
-	gleipnir/cli/reuse_tables.c \
-	gleipnir/cli/reuse_tables.h \
-	gleipnir/cli/roster.c \
-	gleipnir/cli/roster.h \
+	gleipnir/cli/reuse/tables.c \
+	gleipnir/cli/reuse/tables.h \
 	gleipnir/cli/schedule_options.c \
 	gleipnir/cli/schedule_options.h \
 	gleipnir/cli/sim.c \
@@ -81,6 +87,8 @@ bin_gleipnir_SOURCES = \
 	gleipnir/cli/sim/merged_tables.c \
 	gleipnir/cli/sim/merged_tables.h \
 	gleipnir/cli/sim/miss_tables.c \
+	gleipnir/cli/sim/plan.c \
+	gleipnir/cli/sim/plan.h \
 	gleipnir/cli/sim/results.c \
 	gleipnir/cli/sim/results.h \
 	gleipnir/cli/sim/row_order.c \
@@ -91,6 +99,8 @@ bin_gleipnir_SOURCES = \
 	gleipnir/cli/sim/sampled_tables.h \
 	gleipnir/cli/sim/several.c \
 	gleipnir/cli/sim/several.h \
+	gleipnir/cli/sim/simulate.c \
+	gleipnir/cli/sim/simulate.h \
 	gleipnir/cli/sim/tables.h \
 	gleipnir/cli/spelling.c \
 	gleipnir/cli/spelling.h \
@@ -100,12 +110,6 @@ bin_gleipnir_SOURCES = \
 	gleipnir/cli/study.h \
 	gleipnir/cli/table.c \
 	gleipnir/cli/table.h \
-	gleipnir/cli/tally.c \
-	gleipnir/cli/tally.h \
-	gleipnir/cli/tasks.c \
-	gleipnir/cli/tasks.h \
-	gleipnir/cli/team.c \
-	gleipnir/cli/team.h \
 	gleipnir/cli/traces.c \
 	gleipnir/cli/traces.h
 

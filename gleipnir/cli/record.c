@@ -8,9 +8,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cli/cluster/launcher.h"
 #include "cli/destination.h"
 #include "cli/launch.h"
-#include "cli/launcher.h"
 #include "cli/spelling.h"
 #include "recorder/protocol.h"
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "cli/cache_options.h"
+#include "cli/cluster/team.h"
 #include "cli/cpi_options.h"
 #include "cli/destination.h"
 #include "cli/schedule_options.h"
@@ -14,7 +15,6 @@
 #include "cli/spelling.h"
 #include "cli/spool.h"
 #include "cli/study.h"
-#include "cli/team.h"
 #include "reader/binary_source.h"
 
 #define USUAL_PATH "gleipnir-report.html"
@@ -136,6 +136,8 @@ static int run_report(const Arguments *arguments)
 {
     Job job = {.plan = study_plan(), .path = given_path ? given_path : USUAL_PATH};
     destination_protect(job.path, arguments->paths);
+    if (team_leads() && !destination_check(job.path))
+        return EXIT_FAILURE;
     if (g_strv_length(arguments->paths) <= 1)
         return report_on(&job, arguments);
     for (char **path = arguments->paths; team_leads() && *path; path++)
@@ -143,7 +145,8 @@ static int run_report(const Arguments *arguments)
             fail_usage(
                 "%s is no file, and the worst of several traces is read again; save it first",
                 *path);
-    return sim_merge_variables(arguments, MERGED_VARIABLES, report_on_worst, &job);
+    g_auto(Sim) sim = sim_plan_by_variable(arguments, MERGED_VARIABLES);
+    return several_run(&sim, arguments, report_on_worst, &job);
 }
 
 const Command report_command = {

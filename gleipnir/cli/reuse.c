@@ -1,5 +1,5 @@
 #include "cache/notation.h"
-#include "cli/reuse_tables.h"
+#include "cli/reuse/tables.h"
 #include "cli/traces.h"
 
 enum {

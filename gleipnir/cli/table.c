@@ -71,22 +71,29 @@ static char *spell_heading(const char *key)
     return g_strdelimit(g_strdup(key), "_", ' ');
 }
 
+static int width_of(const char *text)
+{
+    return (int)g_utf8_strlen(text, -1);
+}
+
 /* Adds a cell to each line; the first is the heading. Numbers go to the right. */
 static void append_column(GString **lines, const json_t *rows, const char *key)
 {
     size_t count = json_array_size(rows) + 1;
     g_auto(GStrv) cells = g_new0(char *, count + 1);
     cells[0] = spell_heading(key);
-    int width = (int)strlen(key);
+    int width = width_of(key);
     bool is_numeric = false;
     for (size_t i = 1; i < count; i++) {
         const json_t *value = json_object_get(json_array_get(rows, i - 1), key);
         cells[i] = spell_for_people(value, g_str_has_suffix(key, "%"));
-        width = MAX(width, (int)strlen(cells[i]));
+        width = MAX(width, width_of(cells[i]));
         is_numeric |= json_is_number(value);
     }
-    for (size_t i = 0; i < count; i++)
-        g_string_append_printf(lines[i], "%*s  ", is_numeric ? width : -width, cells[i]);
+    for (size_t i = 0; i < count; i++) {
+        int bytes = width + (int)strlen(cells[i]) - width_of(cells[i]);
+        g_string_append_printf(lines[i], "%*s  ", is_numeric ? bytes : -bytes, cells[i]);
+    }
 }
 
 static void print_aligned(const json_t *rows)

@@ -104,10 +104,7 @@ Ranking *ranking_new(const Figures *figures, Traits by)
     for (uint32_t owner = 0; owner < owners->count; owner++) {
         if (by.traits[by.count - 1] == BY_LINE && owners->rows[owner].kind == REFERENCE_FETCH)
             continue;
-        Key key = {0};
-        for (unsigned n = 0; n < by.count; n++)
-            key.words[n] = groups_of(ranking->grouping->groups[n], owner);
-        uint32_t number = keys_number(numbers, &key);
+        uint32_t number = grouping_number(ranking->grouping, numbers, owner);
         if (number == ranking->ranks->len) {
             Rank *added = g_malloc0(sizeof *added + figures->width * sizeof(uint64_t));
             added->owner = owner;

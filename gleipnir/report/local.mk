@@ -24,20 +24,23 @@ page_scripts = $(patsubst %,$(page_folder)/%.js, \
 	main)
 comparison_scripts = $(patsubst %,$(page_folder)/%.js,model widgets charts comparison main)
 EXTRA_DIST += gleipnir/report/page
-pages = gleipnir/report/page.html gleipnir/report/comparison.html
-CLEANFILES += $(pages)
+joined_scripts = gleipnir/report/joined-report.js gleipnir/report/joined-comparison.js
+CLEANFILES += gleipnir/report/joined-frame.html $(joined_scripts)
 
-gleipnir/report/report.lo: $(pages)
-gleipnir/report/page.html: scripts_in_page = $(page_scripts)
-gleipnir/report/comparison.html: scripts_in_page = $(comparison_scripts)
-$(pages): $(page_folder)/frame.html $(page_folder)/style.css $(page_scripts) $(comparison_scripts) \
+gleipnir/report/report.lo: gleipnir/report/joined-frame.html $(joined_scripts)
+gleipnir/report/joined-report.js: $(page_scripts)
+gleipnir/report/joined-comparison.js: $(comparison_scripts)
+$(joined_scripts): Makefile
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && cat $(filter %.js,$^) >$@.part && mv $@.part $@
+
+# Both pages share it. The command fills in the data and the scripts.
+gleipnir/report/joined-frame.html: $(page_folder)/frame.html $(page_folder)/style.css \
 		$(D3_SCRIPT) $(D3_LICENCE) Makefile
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && while IFS= read -r line; do \
 		case $$line in \
 		@STYLE@) cat $(page_folder)/style.css ;; \
 		@LICENCE@) sed 's/&/\&amp;/g; s/</\&lt;/g' $(D3_LICENCE) ;; \
 		@LIBRARY@) sed '/^\/\/. sourceMappingURL/d' $(D3_SCRIPT) ;; \
-		@SCRIPTS@) cat $(scripts_in_page) ;; \
 		*) printf '%s\n' "$$line" ;; \
 		esac || exit; \
 	done <$< >$@.part && mv $@.part $@

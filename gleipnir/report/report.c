@@ -6,17 +6,16 @@ enum {
     LONGEST_NAME = 120
 };
 
-/* The build joins the files of page/ and the chart library into this one. */
-__asm__(".pushsection .rodata\n"
-        "report_page: .incbin \"gleipnir/report/page.html\"\n"
-        ".byte 0\n"
-        "comparison_page: .incbin \"gleipnir/report/comparison.html\"\n"
-        ".byte 0\n"
-        ".popsection");
-extern const char comparison_page[] __attribute__((visibility("hidden")));
-extern const char report_page[] __attribute__((visibility("hidden")));
+/* A file that the build has joined from those of page/, as a string. */
+#define EMBED(name, file)                                                                          \
+    __asm__(".pushsection .rodata\n" #name ": .incbin \"gleipnir/report/" file "\"\n"              \
+            ".byte 0\n"                                                                            \
+            ".popsection");                                                                        \
+    extern const char(name)[] __attribute__((visibility("hidden")))
 
-static const char data_slot[] = "@DATA@";
+EMBED(page_frame, "joined-frame.html");
+EMBED(report_scripts, "joined-report.js");
+EMBED(comparison_scripts, "joined-comparison.js");
 
 json_t *text_json(const char *text)
 {
@@ -89,19 +88,27 @@ static int write_escaped(const char *json, size_t size, void *output)
     return 0;
 }
 
-static void write_page(const char *page, const json_t *data, Output *output)
+/* Returns what follows the slot. */
+static const char *write_up_to(const char *slot, const char *text, Output *output)
 {
-    const char *slot = strstr(page, data_slot);
-    const char *rest = slot + strlen(data_slot);
-    output_write(output, page, slot - page);
+    const char *found = strstr(text, slot);
+    output_write(output, text, found - text);
+    return found + strlen(slot);
+}
+
+static void write_page(const char *scripts, const json_t *data, Output *output)
+{
+    const char *rest = write_up_to("@DATA@", page_frame, output);
     json_dump_callback(data, write_escaped, output, JSON_COMPACT);
+    rest = write_up_to("@SCRIPTS@\n", rest, output);
+    output_write(output, scripts, strlen(scripts));
     output_write(output, rest, strlen(rest));
 }
 
 void report_write(const Findings *findings, Output *output)
 {
     json_auto_t *data = gather(findings);
-    write_page(report_page, data, output);
+    write_page(report_scripts, data, output);
 }
 
 void report_write_comparison(json_t *comparison, const CacheConfig *cache, Output *output)
@@ -111,5 +118,5 @@ void report_write_comparison(json_t *comparison, const CacheConfig *cache, Outpu
         json_pack("{s{ss ss} s[{ss ss sb}] sO}", "run", "title", "Two runs", "version",
                   PACKAGE_VERSION, "caches", "name", cache->name, "geometry", geometry, "holdsData",
                   true, "comparison", comparison);
-    write_page(comparison_page, data, output);
+    write_page(comparison_scripts, data, output);
 }

@@ -122,6 +122,12 @@ is_simulated_whole() {
     assert_match 'no binary trace' log
 }
 
+@test "exact counts do not go under the headings of estimates" {
+    expect_status 1 sim --each --sample --by=total --format=csv "$LONG" "$SHORT"
+    assert_match 'short is left out' log
+    assert_equal "$(awk -F, '{ print NF }' stdout | sort -u | wc -l)" 1 "the widths of the rows"
+}
+
 @test "a trace that was cut short is not sampled" {
     head -c "$(($(wc -c <"$SHORT") - 100))" "$SHORT" >part
     expect_status 1 phases part

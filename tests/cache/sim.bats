@@ -110,6 +110,25 @@ cells() {
     expect_status 2 sim --level=L7 "$BATS_FILE_TMPDIR/walks"
 }
 
+@test "a level has no row for what never reaches it" {
+    sim --by=total,variable
+    cells level variable=records | assert_lines D1 L2 LL DTLB STLB
+}
+
+@test "columns line up whatever the letters in a name" {
+    printf '%s\n' 'START PID 1' 'L 000001000 4 1 G f GV größe' 'L 000002000 4 1 G f GV width' \
+        'X END 1 at 0' >trace
+    expect_status 0 sim --by=variable trace
+    tail -2 stdout | sed 's/größe/width/' | uniq | wc -l | assert_lines 1
+}
+
+@test "an output that cannot be written is refused before the program runs" {
+    expect_status 1 sim --callgrind=missing/profile -- touch ran
+    assert_match 'cannot write missing/profile' log
+    expect_status 1 report -o missing/page.html -- touch ran
+    [ ! -e ran ]
+}
+
 @test "callgrind_annotate reads the profile, with inclusive costs" {
     sim --callgrind=profile --by=total
     "$(dirname "$(command -v "$VALGRIND")")/callgrind_annotate" --show=D1mr --inclusive=yes \

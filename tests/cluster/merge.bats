@@ -44,6 +44,14 @@ setup_file() {
     GLEIPNIR=$GLEIPNIR "$PYTHON" -B "$BATS_TEST_DIRNAME/check_merge.py" "$JOB"/run.*
 }
 
+@test "a large mean keeps all its digits" {
+    # The two lines take turns in a cache of one, so every access misses.
+    awk 'BEGIN { for (i = 0; i < 1234567; i++) print 0, i % 2 * 40 }' >a
+    cp a b
+    expect 0 "$GLEIPNIR" sim --D1=64,1,64 --by=total --format=csv a b
+    assert_match '^"D1",.*,1234567,"a",1234567,1234567,"a"$' stdout
+}
+
 @test "missing, cut and unreadable traces are named" {
     expect 1 "$GLEIPNIR" sim --by=variable --format=csv "$JOB"/run.{1,3}
     assert_match 'no trace of ranks 0, 2 ' log

@@ -3,7 +3,7 @@
 #ifndef GLEIPNIR_CLI_SIM_MERGE_H
 #define GLEIPNIR_CLI_SIM_MERGE_H
 
-#include "cli/roster.h"
+#include "cli/cluster/roster.h"
 #include "cli/sim/results.h"
 
 /* A rank, or else a trace. */

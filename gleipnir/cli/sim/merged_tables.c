@@ -21,6 +21,13 @@ static void set_share(const Merge *merge, json_t *row, const char *extreme, json
     json_object_set_new(row, column, name);
 }
 
+/* A fraction is printed with six digits, which would round a large mean past the greatest. */
+static json_t *mean_of(const Merge *merge, const Spread *spread)
+{
+    double mean = (double)spread->sum / merge->shares->len;
+    return mean < 1e5 ? json_real(mean) : json_integer(llround(mean));
+}
+
 /* NULL gives empty columns. */
 static void set_spread(const Merge *merge, json_t *row, const Spread *spread)
 {
@@ -28,7 +35,7 @@ static void set_spread(const Merge *merge, json_t *row, const Spread *spread)
                         spread ? json_integer((json_int_t)spread->least) : json_null());
     set_share(merge, row, "least",
               spread ? name_of_share(merge, spread->least_share) : json_null());
-    set_ratio(row, "mean", spread ? spread->sum : 0, spread ? merge->shares->len : 0);
+    json_object_set_new(row, "mean", spread ? mean_of(merge, spread) : json_null());
     json_object_set_new(row, "greatest",
                         spread ? json_integer((json_int_t)spread->greatest) : json_null());
     set_share(merge, row, "greatest",
@@ -128,7 +135,8 @@ static const char *text_in(const Cell *cell, const char *column)
 static void set_without_folder(const Merge *merge, json_t *row, const char *column,
                                const char *line)
 {
-    const char *slash = line ? strrchr(line, '/') : NULL;
+    /* Code without a line goes by its function in brackets, which may be (operator/). */
+    const char *slash = line && *line != '(' ? strrchr(line, '/') : NULL;
     set_name(&merge->sim->view, row, column, slash ? slash + 1 : line);
 }
 
@@ -263,11 +271,10 @@ static void print_for_people(const Merge *merge)
         print("\nAn estimate from a model, summed over the %ss.\n", noun_of(merge));
         print_section(all_for_people(merge, MERGED_STACK));
     }
-    if (sim->show == SHOW_CYCLES ||
-        (sim->show == SHOW_MISSES && sim->view.by.traits[0] == BY_TOTAL && sim->view.by.count == 1))
+    if (sim->show == SHOW_CYCLES || (sim->show == SHOW_MISSES && is_only_total(sim->view.by)))
         return;
     if (!merge->entries[MERGED_ROWS]->len)
-        print("\n%s has no %s.\n", merge->config->caches[merge->cache].name, show_names[sim->show]);
+        print_no_rows(sim, &merge->config->caches[merge->cache]);
     print_section(sim->show == SHOW_MISSES ? misses_for_people(merge)
                                            : all_for_people(merge, MERGED_ROWS));
     print_section(all_for_people(merge, MERGED_SHARING));

@@ -244,7 +244,7 @@ static void list_by_level(const Listing *listing, const GPtrArray *rows, json_t 
         for (unsigned i = 0; i < rows->len; i++) {
             const SumRow *sums = rows->pdata[i];
             const Sum *sum = &sums->of_cache[cache];
-            if (view->by.traits[0] != BY_TOTAL && memcmp(sum, &(Sum){0}, sizeof *sum) == 0)
+            if (!is_only_total(view->by) && memcmp(sum, &(Sum){0}, sizeof *sum) == 0)
                 continue;
             json_t *row = add_row(table);
             set_text(row, "level", config->caches[cache].name);

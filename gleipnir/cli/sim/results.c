@@ -3,9 +3,6 @@
 #include "cache/geometry.h"
 #include "cli/spelling.h"
 
-const char *const show_names[] = {"misses", "evictions", "conflicts", "sharing",
-                                  "sets",   "cycles",    NULL};
-
 char *spell_configuration(const HierarchyConfig *config)
 {
     GString *text = g_string_new(NULL);
@@ -40,6 +37,12 @@ void print_section(json_t *rows)
     json_decref(rows);
 }
 
+void print_no_rows(const Sim *sim, const CacheConfig *cache)
+{
+    print("\n%s has no %s.\n", cache->name,
+          sim->show == SHOW_SETS ? "accesses" : show_names[sim->show]);
+}
+
 static void print_for_people(const Sim *sim, const View *view, const Trace *trace,
                              const Schedule *schedule)
 {
@@ -62,11 +65,10 @@ static void print_for_people(const Sim *sim, const View *view, const Trace *trac
     }
     if (sim->show == SHOW_CYCLES)
         return;
-    if (view->by.traits[0] != BY_TOTAL || view->by.count > 1 || sim->show != SHOW_MISSES) {
+    if (!is_only_total(view->by) || sim->show != SHOW_MISSES) {
         json_t *rows = chosen_table(sim, view);
         if (!json_array_size(rows))
-            print("\n%s has no %s.\n", view->simulation->config.caches[view->cache].name,
-                  show_names[sim->show]);
+            print_no_rows(sim, &view->simulation->config.caches[view->cache]);
         print_section(rows);
     }
     if (sim->is_overview) {

@@ -1,8 +1,9 @@
 #include "cli/sim/several.h"
 
+#include "cli/cluster/tasks.h"
+#include "cli/cluster/team.h"
+#include "cli/sim/simulate.h"
 #include "cli/spool.h"
-#include "cli/tasks.h"
-#include "cli/team.h"
 
 /* A path's index, the first configuration and the one after the last, and all of them spelled. */
 #define TASK_TYPE "(uuus)"
@@ -10,7 +11,9 @@
 #define RESULT_TYPE "(b^aay^ay^ay)"
 
 typedef struct {
-    const Several *several;
+    Sim *sim;
+    Conclusion conclude;
+    void *conclusion_data;
     char **paths;
     Roster *roster;
     unsigned slices; /* the tasks for each trace, each with some of the configurations */
@@ -18,6 +21,7 @@ typedef struct {
     GHashTable *said; /* of the trace that is being collected */
     GHashTable *remarks;
     unsigned unsaid_remarks;
+    char *csv_headings; /* once they are printed */
     bool has_failed;
 } Round;
 
@@ -28,7 +32,7 @@ static const HierarchyConfig *configuration(const Sim *sim, unsigned number)
 
 static unsigned start_of_slice(const Round *round, unsigned slice)
 {
-    return slice * round->several->sim->configurations->len / round->slices;
+    return slice * round->sim->configurations->len / round->slices;
 }
 
 static char *spell_configurations(const Sim *sim)
@@ -45,7 +49,7 @@ static GVariant *describe(unsigned number, void *data)
 {
     const Round *round = data;
     unsigned slice = number % round->slices;
-    g_autofree char *caches = spell_configurations(round->several->sim);
+    g_autofree char *caches = spell_configurations(round->sim);
     return g_variant_new(TASK_TYPE, roster_at(round->roster, number / round->slices)->index,
                          start_of_slice(round, slice), start_of_slice(round, slice + 1), caches);
 }
@@ -53,13 +57,13 @@ static GVariant *describe(unsigned number, void *data)
 static GVariant *perform(GVariant *task, void *data)
 {
     const Round *round = data;
-    Sim sim = *round->several->sim;
+    Sim sim = *round->sim;
     unsigned index;
     g_autofree char *wanted = NULL;
     g_variant_get(task, TASK_TYPE, &index, &sim.first_configuration, &sim.end_configuration,
                   &wanted);
     json_auto_t *parts = json_array();
-    sim.parts = round->several->conclude ? parts : NULL;
+    sim.parts = round->sim->merges ? parts : NULL;
     sim.printed = 0;
 
     g_autoptr(GString) printed = g_string_new(NULL);
@@ -69,8 +73,7 @@ static GVariant *perform(GVariant *task, void *data)
     Arguments one = {.paths = (char *[]){round->paths[index], NULL}};
     int status = EXIT_FAILURE;
     if (strcmp(own, wanted) == 0)
-        status =
-            traces_visit(&one, stream_reader_flags(&sim.stream), round->several->simulate, &sim);
+        status = traces_visit(&one, stream_reader_flags(&sim.stream), sim_visit, &sim);
     else
         say("%s is left out, since %s has other caches than rank 0. Give them with --I1, --D1, "
             "--L2 and --LL",
@@ -92,7 +95,7 @@ static void pass_on(Round *round, const Attendee *attendee, bool has_failed, con
                             : g_strdup(message);
         say("%s", problem);
         g_ptr_array_add(round->roster->problems, problem);
-    } else if (!round->several->conclude || !g_str_has_prefix(message, attendee->path) ||
+    } else if (!round->sim->merges || !g_str_has_prefix(message, attendee->path) ||
                g_hash_table_add(round->remarks, g_strdup(message + strlen(attendee->path)))) {
         say("%s", message);
     } else {
@@ -101,12 +104,22 @@ static void pass_on(Round *round, const Attendee *attendee, bool has_failed, con
 }
 
 /* Each task has printed as if it were the first. */
-static void print_in_turn(Sim *sim, const char *text)
+static void print_in_turn(Round *round, const Attendee *attendee, const char *text)
 {
+    Sim *sim = round->sim;
     if (!*text)
         return;
-    if (sim->printed && sim->format == TABLE_CSV)
-        text = strchr(text, '\n') + 1;
+    if (sim->format == TABLE_CSV && !sim->printed) {
+        round->csv_headings = g_strndup(text, strcspn(text, "\n") + 1);
+    } else if (sim->format == TABLE_CSV && g_str_has_prefix(text, round->csv_headings)) {
+        text += strlen(round->csv_headings);
+    } else if (sim->format == TABLE_CSV) {
+        say("%s is left out, since exact counts and estimates have different columns. Give it a "
+            "command of its own, or use --format=json",
+            attendee->path);
+        round->has_failed = true;
+        return;
+    }
     print("%s%s", sim->printed && sim->format == TABLE_FOR_PEOPLE ? "\n" : "", text);
     sim->printed++;
 }
@@ -126,16 +139,15 @@ static void collect(unsigned number, GVariant *result, void *data)
         g_hash_table_remove_all(round->said);
     for (char **message = said; *message; message++)
         pass_on(round, attendee, has_failed, *message);
-    print_in_turn(round->several->sim, printed);
+    print_in_turn(round, attendee, printed);
     json_auto_t *parts = json_loads(json, 0, NULL);
     for (size_t i = 0; i < json_array_size(parts); i++)
         merge_add(round->merges->pdata[start_of_slice(round, slice) + i], attendee,
                   json_array_get(parts, i));
 }
 
-static void conclude(Round *round)
+static void conclude_merges(Round *round)
 {
-    const Several *several = round->several;
     if (round->unsaid_remarks)
         say("the same holds for %u more", round->unsaid_remarks);
     for (unsigned i = 0; i < round->merges->len; i++) {
@@ -143,18 +155,16 @@ static void conclude(Round *round)
         if (!merge->shares->len)
             continue;
         merge_finish(merge);
-        round->has_failed |= !several->conclude(merge, several->data);
-        several->sim->printed +=
-            merge->entries[MERGED_ROWS]->len || several->sim->view.is_for_people;
+        round->has_failed |= !round->conclude(merge, round->conclusion_data);
+        round->sim->printed += merge->entries[MERGED_ROWS]->len || round->sim->view.is_for_people;
     }
 }
 
 static int lead(Round *round, Tasks *tasks)
 {
-    const Several *several = round->several;
-    unsigned configurations = several->sim->configurations->len;
+    unsigned configurations = round->sim->configurations->len;
     g_autoptr(Roster) roster = round->roster =
-        several->conclude ? roster_new(round->paths) : roster_as_given(round->paths);
+        round->sim->merges ? roster_new(round->paths) : roster_as_given(round->paths);
     if (!roster)
         return EXIT_FAILURE;
     unsigned traces = roster->attendees->len;
@@ -166,30 +176,30 @@ static int lead(Round *round, Tasks *tasks)
 
     g_autoptr(GPtrArray) merges = round->merges =
         g_ptr_array_new_with_free_func((GDestroyNotify)merge_free);
-    for (unsigned i = 0; several->conclude && i < configurations; i++) {
-        const HierarchyConfig *config = configuration(several->sim, i);
-        g_ptr_array_add(merges,
-                        merge_new(several->sim, roster, config, several->ranking_cache(config)));
+    for (unsigned i = 0; round->sim->merges && i < configurations; i++) {
+        const HierarchyConfig *config = configuration(round->sim, i);
+        g_ptr_array_add(merges, merge_new(round->sim, roster, config, ranking_cache(config)));
     }
     round->said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     round->remarks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     tasks_run(tasks);
     g_hash_table_unref(round->said);
     g_hash_table_unref(round->remarks);
-    conclude(round);
+    g_free(round->csv_headings);
+    conclude_merges(round);
     return round->has_failed || roster->problems->len ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-int several_run(const Several *several, const Arguments *arguments)
+int several_run(Sim *sim, const Arguments *arguments, Conclusion conclude, void *data)
 {
-    Round round = {.several = several, .paths = arguments->paths};
+    Round round = {
+        .sim = sim, .conclude = conclude, .conclusion_data = data, .paths = arguments->paths};
     Tasks tasks = {.describe = describe, .perform = perform, .collect = collect, .data = &round};
     if (!team_leads())
         tasks_serve(&tasks);
-    Sim *sim = several->sim;
     bool is_shared = sim->has_several_traces ||
                      (team_size() > 1 && sim->configurations->len > 1 && arguments->paths[0]);
     if (is_shared && !arguments->program)
         return lead(&round, &tasks);
-    return traces_visit(arguments, stream_reader_flags(&sim->stream), several->simulate, sim);
+    return traces_visit(arguments, stream_reader_flags(&sim->stream), sim_visit, sim);
 }

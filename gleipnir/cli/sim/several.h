@@ -10,19 +10,7 @@
 /* Gets each configuration's merge, and returns whether all went well. */
 typedef bool (*Conclusion)(const Merge *merge, void *data);
 
-typedef struct {
-    Sim *sim;
-    TraceVisitor simulate; /* its data is a copy of `sim` */
-    unsigned (*ranking_cache)(const HierarchyConfig *config);
-    Conclusion conclude; /* NULL keeps the traces apart */
-    void *data;
-} Several;
-
-/* Returns the exit status, but only in the team's leader. */
-int several_run(const Several *several, const Arguments *arguments);
-
-/* In sim.c. Merges the misses of each variable with the parsed cache and schedule options. */
-int sim_merge_variables(const Arguments *arguments, uint64_t limit, Conclusion conclude,
-                        void *data);
+/* Concludes only if the plan merges. Returns the exit status, but only in the team's leader. */
+int several_run(Sim *sim, const Arguments *arguments, Conclusion conclude, void *data);
 
 #endif

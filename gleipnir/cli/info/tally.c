@@ -1,6 +1,6 @@
 /* Adding to a counter waits for the last addition, and neighbouring accesses mostly share one. So
  * each counter has several copies, which take turns. */
-#include "cli/tally.h"
+#include "cli/info/tally.h"
 
 #include "cli/block_paths.h"
 
@@ -109,9 +109,9 @@ static void add_class(SegmentTally *sum, const Tally *tally, const gleipnir_acce
         sum->named += named;
         sum->typed += like->typing ? count : 0;
         if (flags & IS_OWN)
-            sum->own = (Share){sum->own.all + count, sum->own.named + named};
+            sum->own = (NamedCount){sum->own.all + count, sum->own.named + named};
         if (flags & IS_WRITABLE)
-            sum->writable = (Share){sum->writable.all + count, sum->writable.named + named};
+            sum->writable = (NamedCount){sum->writable.all + count, sum->writable.named + named};
     }
 }
 

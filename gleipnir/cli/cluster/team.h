@@ -1,7 +1,7 @@
 /* The ranks that run one command together under mpirun or srun. Rank 0 leads: it alone reads the
  * command line at first, and it alone prints. Without a launcher, the team is this process. */
-#ifndef GLEIPNIR_CLI_TEAM_H
-#define GLEIPNIR_CLI_TEAM_H
+#ifndef GLEIPNIR_CLI_CLUSTER_TEAM_H
+#define GLEIPNIR_CLI_CLUSTER_TEAM_H
 
 #include "cli/command.h"
 

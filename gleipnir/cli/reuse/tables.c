@@ -1,4 +1,4 @@
-#include "cli/reuse_tables.h"
+#include "cli/reuse/tables.h"
 
 #include "cli/spelling.h"
 

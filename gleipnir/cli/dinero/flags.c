@@ -1,4 +1,4 @@
-#include "cli/dinero_flags.h"
+#include "cli/dinero/flags.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -79,19 +79,6 @@ static const struct {
 static uint64_t cache_values[MAX_LEVELS][G_N_ELEMENTS(listed_holds)][CACHE_FLAG_COUNT];
 static uint64_t values[FLAG_COUNT] = {[FORMAT] = 'D', [VARIABLES] = USUAL_VARIABLES};
 
-static uint64_t parse_scaled(const char *word, const char *value)
-{
-    static const char *const suffixes[] = {"", "k", "m", "g"};
-    size_t length = strspn(value, "0123456789");
-    g_autofree char *digits = g_strndup(value, length);
-    uint64_t number;
-    for (unsigned i = 0; i < G_N_ELEMENTS(suffixes); i++)
-        if (g_ascii_strcasecmp(value + length, suffixes[i]) == 0 &&
-            g_ascii_string_to_unsigned(digits, 10, 0, UINT64_MAX >> 10 * i, &number, NULL))
-            return number << 10 * i;
-    fail_usage("%s takes a whole number such as 64 or 32k, not '%s'", word, value);
-}
-
 static uint64_t parse_value(Flag flag, const char *word, const char *value)
 {
     uint64_t number;
@@ -113,7 +100,8 @@ static uint64_t parse_value(Flag flag, const char *word, const char *value)
             fail_usage("%s takes a hexadecimal address, not '%s'", word, value);
         return number;
     }
-    number = parse_scaled(word, value);
+    if (!read_scaled(value, 1024, &number))
+        fail_usage("%s takes a whole number such as 64 or 32k, not '%s'", word, value);
     if (flags[flag].takes == TAKES_POWER && __builtin_popcountl(number) != 1)
         fail_usage("%s takes a power of two, such as %" PRIu64 ", not '%s'", word,
                    UINT64_C(1) << (g_bit_storage(number) - 1), value);

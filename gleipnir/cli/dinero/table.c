@@ -1,4 +1,4 @@
-#include "cli/dinero_table.h"
+#include "cli/dinero/table.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* What mpirun or srun has told this process. It comes from the environment, with no call of MPI. */
-#ifndef GLEIPNIR_CLI_LAUNCHER_H
-#define GLEIPNIR_CLI_LAUNCHER_H
+#ifndef GLEIPNIR_CLI_CLUSTER_LAUNCHER_H
+#define GLEIPNIR_CLI_CLUSTER_LAUNCHER_H
 
 #include "trace/job.h"
 

@@ -1,4 +1,4 @@
-#include "cli/launcher.h"
+#include "cli/cluster/launcher.h"
 
 #include <glib.h>
 #include <stdbool.h>

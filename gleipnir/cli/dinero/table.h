@@ -3,7 +3,7 @@
 #define GLEIPNIR_CLI_DINERO_TABLE_H
 
 #include "analysis/owners.h"
-#include "cli/dinero_flags.h"
+#include "cli/dinero/flags.h"
 
 /* In Dinero IV's layout, to the byte. */
 void dinero_print_counts(const Dinero *dinero, const DineroFlags *flags);

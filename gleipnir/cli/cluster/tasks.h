@@ -1,7 +1,7 @@
 /* Shares tasks out among the team's ranks, or else among threads. Each goes to whoever is free, but
  * results are collected in the tasks' order, so the outcome does not depend on who did them. */
-#ifndef GLEIPNIR_CLI_TASKS_H
-#define GLEIPNIR_CLI_TASKS_H
+#ifndef GLEIPNIR_CLI_CLUSTER_TASKS_H
+#define GLEIPNIR_CLI_CLUSTER_TASKS_H
 
 #include "cli/command.h"
 

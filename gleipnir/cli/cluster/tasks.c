@@ -1,7 +1,7 @@
-#include "cli/tasks.h"
+#include "cli/cluster/tasks.h"
 
+#include "cli/cluster/team.h"
 #include "cli/progress.h"
-#include "cli/team.h"
 
 enum {
     RESULTS_PER_WORKER = 3 /* how far the others may get ahead of a slow task */

@@ -1,9 +1,9 @@
-#include "cli/team.h"
+#include "cli/cluster/team.h"
 
 #include <dlfcn.h>
 
+#include "cli/cluster/launcher.h"
 #include "cli/launch.h"
-#include "cli/launcher.h"
 #include "mpi/module.h"
 
 static struct {

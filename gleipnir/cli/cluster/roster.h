@@ -1,6 +1,6 @@
 /* The traces that are to be merged: which rank each is, and which ranks have none. */
-#ifndef GLEIPNIR_CLI_ROSTER_H
-#define GLEIPNIR_CLI_ROSTER_H
+#ifndef GLEIPNIR_CLI_CLUSTER_ROSTER_H
+#define GLEIPNIR_CLI_CLUSTER_ROSTER_H
 
 #include "cli/command.h"
 #include "trace/job.h"

@@ -1,4 +1,4 @@
-#include "cli/roster.h"
+#include "cli/cluster/roster.h"
 
 #include "cli/spelling.h"
 #include "cli/spool.h"
