@@ -57,11 +57,13 @@ static inline bool code_repeats_take(const CodeRepeats *repeats, LatestCode *lat
         *latest = (LatestCode){0};
         return false;
     }
-    uint64_t is_repeat = (*at_first == first) & (*at_last == last);
+    if (G_LIKELY(*at_first == first && *at_last == last)) {
+        repeats->counts[fetch->owner] += fetch->count;
+        return true;
+    }
     *at_first = first;
     *at_last = last;
-    repeats->counts[fetch->owner] += fetch->count & -is_repeat;
-    return is_repeat;
+    return false;
 }
 
 #endif

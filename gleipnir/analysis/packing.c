@@ -219,10 +219,15 @@ G_ALWAYS_INLINE static inline void unpack(RunUnpacker *unpacker, const uint8_t *
 {
     size_t place = unpacker->latest;
     for (size_t i = 0;; i++) {
-        for (size_t end = i + *cursor++; i < end; i++) {
+        for (size_t end = i + *cursor++; i < end;) {
             place = slot_at(unpacker, place)->next;
-            Slot *slot = slot_at(unpacker, place);
-            emit(slot, predict(unpacker, slot), references, offsets, i);
+            /* Owners are numbered as they first run, so most slots lead to their neighbours. This
+             * way, the processor need not wait for each link. */
+            for (Slot *slot = slot_at(unpacker, place);; slot++, place += SLOT_WORDS) {
+                emit(slot, predict(unpacker, slot), references, offsets, i);
+                if (++i == end || slot->next != place + SLOT_WORDS)
+                    break;
+            }
         }
         if (i == count)
             break;

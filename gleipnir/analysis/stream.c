@@ -137,7 +137,7 @@ static void send_parcel(Stream *stream)
     const _Atomic bool *is_light = stream->options.is_stage_light;
     if (owners->source->is_starved || (is_light && *is_light)) {
         worker_wait(&stream->worker, 0);
-        worker_run_here(&stream->worker);
+        deliver(stream, worker_next_slot(&stream->worker));
     } else {
         worker_submit(&stream->worker, 1);
     }

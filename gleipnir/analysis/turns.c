@@ -2,10 +2,18 @@
 
 #include "analysis/mixer.h"
 
+/* Ends the turns from `turn` up to `next_turn`, and perhaps some more, which spares a branch. */
+static inline void end_turns(Turns *turns, size_t turn, size_t next_turn, uint64_t end)
+{
+    uint64_t ends = end * 0x0001000100010001;
+    do {
+        memcpy(&turns->starts[turn + 1], &ends, sizeof ends);
+        turn += TURNS_AT_ONCE;
+    } while (G_UNLIKELY(turn < next_turn));
+}
+
 void turns_cut(Turns *turns, Reference *references, const Cutting *cutting)
 {
-    uint16_t *ends = turns->starts + 1;
-    memset(ends, 0, (turns->open_turn + 1) * sizeof *ends);
     unsigned least_timed = cutting->has_fetches ? REFERENCE_FETCH : REFERENCE_READ;
     uint32_t tick_limit = MIN(cutting->most_turns, MAX_CUT_TURNS) * TURN_TICKS;
     const CodeRepeats repeats = *cutting->repeats;
@@ -14,24 +22,21 @@ void turns_cut(Turns *turns, Reference *references, const Cutting *cutting)
     uint32_t ticks = turns->ticks;
     size_t turn = 0, kept = turns->uncut;
     const Reference *next = references + turns->uncut, *end = references + turns->end;
+    turns->starts[0] = kept;
     for (; next < end; next++) {
         if (next->kind >= least_timed) {
-            if (G_UNLIKELY(ticks >= tick_limit)) {
-                turn = tick_limit / TURN_TICKS;
+            size_t next_turn = MIN(ticks, tick_limit) / TURN_TICKS;
+            end_turns(turns, turn, next_turn, kept);
+            turn = next_turn;
+            if (G_UNLIKELY(ticks >= tick_limit))
                 break;
-            }
-            turn = ticks / TURN_TICKS;
             ticks += next->count;
             if (latest && code_repeats_take(&repeats, latest, next))
                 continue;
         }
         copy_stamped(&references[kept++], next, stamp);
-        ends[turn] = kept;
     }
-
-    uint16_t reached = turns->starts[0] = turns->uncut;
-    for (size_t i = 0; i <= turn; i++) /* an empty turn has no end so far */
-        ends[i] = reached = MAX(ends[i], reached);
+    turns->starts[turn + 1] = kept;
     turns->uncut = next - references;
     turns->turn = 0;
     turns->open_turn = turn;

@@ -10,7 +10,8 @@
 
 enum {
     TURN_TICKS = 8,
-    MAX_CUT_TURNS = 1024
+    MAX_CUT_TURNS = 1024,
+    TURNS_AT_ONCE = sizeof(uint64_t) / sizeof(uint16_t)
 };
 
 /* All zero has one turn, open and empty. */
@@ -21,7 +22,7 @@ typedef struct {
     /* These are indexes of references. */
     uint32_t uncut;
     uint32_t end;
-    uint16_t starts[MAX_CUT_TURNS + 2]; /* of each turn, and then the end of the last */
+    uint16_t starts[1 + MAX_CUT_TURNS + TURNS_AT_ONCE]; /* of each turn, then the end of the last */
 } Turns;
 
 typedef struct {
