@@ -6,7 +6,7 @@
 #include "analysis/keys.h"
 
 enum {
-    RECENT_BITS = 13
+    RECENT_BITS = 14
 };
 
 _Static_assert((int)REFERENCE_FETCH == (int)GLEIPNIR_INSTRUCTION, "they must match");
@@ -94,8 +94,8 @@ static inline bool guess_fits(const Guess *guess, const Access *access)
 static inline bool detailed_guess_fits(const DetailedGuess *known, const Access *access,
                                        Context context)
 {
-    return (int)guess_fits(&known->guess, access) &
-           (memcmp(&known->context, &context, sizeof context) == 0) &
+    return (int)guess_fits(&known->guess, access) & (known->context.thread == context.thread) &
+           (known->context.path == context.path) &
            (int)stripes_hold(&known->offsets, access->offset);
 }
 
@@ -137,12 +137,6 @@ static inline const DetailedGuess *guess_again(Attribution *self, const Access *
     return known;
 }
 
-static inline void put_reference(Reference *out, const Access *access, const Guess *guess)
-{
-    out->address = access->address;
-    memcpy((char *)out + offsetof(Reference, owner), &guess->tail, sizeof(ReferenceTail));
-}
-
 static inline const Guess *plain_guess(Attribution *self, Guess *guesses, const Access *access)
 {
     Guess *guess = &guesses[access->site];
@@ -155,15 +149,14 @@ static void attribute_plainly(Attribution *self, const Access *access, size_t co
 {
     Guess *guesses = self->by_step;
     for (const Access *end = access + count; access < end; access++)
-        put_reference(out++, access, plain_guess(self, guesses, access));
+        put_reference(out++, access->address, plain_guess(self, guesses, access)->tail);
 }
 
-/* The offset within an element, if the step has stayed in one array; else within the variable. */
-static inline uint64_t place_of(const DetailedGuess *last, const Access *access)
+/* The offset within an element, if the step was last in an array; else within the variable. */
+static inline uint64_t place_of(const Stripes *last, const Access *access)
 {
-    bool is_in_array = last->offsets.reciprocal && last->guess.variable == access->variable;
-    return is_in_array ? (access->offset * last->offsets.reciprocal >> 52) + 1
-                       : (last->offsets.span != UINT64_MAX) * access->offset;
+    return last->reciprocal ? (access->offset * last->reciprocal >> 52) + 1
+                            : (last->span != UINT64_MAX) * access->offset;
 }
 
 static inline const DetailedGuess *detailed_guess(Attribution *self, DetailedGuess *guesses,
@@ -171,7 +164,7 @@ static inline const DetailedGuess *detailed_guess(Attribution *self, DetailedGue
 {
     DetailedGuess *known = &guesses[access->site];
     if (G_UNLIKELY(!detailed_guess_fits(known, access, context)))
-        *known = *guess_again(self, access, context, place_of(known, access));
+        *known = *guess_again(self, access, context, place_of(&known->offsets, access));
     return known;
 }
 
@@ -180,7 +173,8 @@ static void attribute_in_detail(Attribution *self, const Access *access, size_t 
 {
     DetailedGuess *guesses = self->by_step;
     for (const Access *end = access + count; access < end; access++)
-        put_reference(out++, access, &detailed_guess(self, guesses, access, context)->guess);
+        put_reference(out++, access->address,
+                      detailed_guess(self, guesses, access, context)->guess.tail);
 }
 
 static void make_room(Attribution *self)
@@ -212,15 +206,10 @@ void attribute(Attribution *attribution, const gleipnir_batch *batch, Reference 
     }
 }
 
-ReferenceTail attribute_one(void *attribution, const Access *access, Stripes *same)
+ReferenceTail attribute_one(Attribution *attribution, const Access *access, Stripes *same)
 {
-    Attribution *self = attribution;
-    if (G_UNLIKELY(self->step_room <= access->site))
-        make_room(self);
-    *same = EVERY_OFFSET;
-    if (!self->is_detailed)
-        return plain_guess(self, self->by_step, access)->tail;
-    const DetailedGuess *known = detailed_guess(self, self->by_step, access, (Context){0});
+    const DetailedGuess *known =
+        guess_again(attribution, access, (Context){0}, place_of(same, access));
     *same = known->offsets;
     return known->guess.tail;
 }

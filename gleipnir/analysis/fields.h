@@ -3,6 +3,7 @@
 #define GLEIPNIR_ANALYSIS_FIELDS_H
 
 #include "analysis/owners.h"
+#include "analysis/stripes.h"
 
 typedef struct Fields Fields;
 

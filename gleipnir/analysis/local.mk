@@ -47,7 +47,10 @@ analysis_sources = \
 	gleipnir/analysis/fields.h \
 	gleipnir/analysis/groups.c \
 	gleipnir/analysis/groups.h \
+	gleipnir/analysis/held_code.c \
+	gleipnir/analysis/held_code.h \
 	gleipnir/analysis/keys.h \
+	gleipnir/analysis/latest_lines.h \
 	gleipnir/analysis/milestones.c \
 	gleipnir/analysis/milestones.h \
 	gleipnir/analysis/mixer.c \
@@ -68,6 +71,8 @@ analysis_sources = \
 	gleipnir/analysis/placement/sure_hits.h \
 	gleipnir/analysis/placement/suspects.c \
 	gleipnir/analysis/placement/suspects.h \
+	gleipnir/analysis/referrer.c \
+	gleipnir/analysis/referrer.h \
 	gleipnir/analysis/relay.c \
 	gleipnir/analysis/relay.h \
 	gleipnir/analysis/reuse.c \
@@ -109,6 +114,7 @@ analysis_sources = \
 	gleipnir/analysis/stage.h \
 	gleipnir/analysis/stream.c \
 	gleipnir/analysis/stream.h \
+	gleipnir/analysis/stripes.h \
 	gleipnir/analysis/sums.c \
 	gleipnir/analysis/sums.h \
 	gleipnir/analysis/timeline.c \

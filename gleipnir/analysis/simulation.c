@@ -83,6 +83,15 @@ uint32_t steady_sets(const HierarchyConfig *config, bool is_fetch, uint32_t line
     return sets;
 }
 
+/* Of a cache of code that has steady sets. */
+static uint32_t ways_in_order_of_use(const HierarchyConfig *config)
+{
+    for (unsigned i = 0; i < config->count; i++)
+        if (is_first_for(config, i, true) && config->caches[i].replacement == REPLACE_LRU)
+            return config->caches[i].ways;
+    return 1;
+}
+
 void stream_suit(StreamOptions *options, const HierarchyConfig *config, bool needs_only_counts)
 {
     uint32_t before = options->fetch_bytes;
@@ -93,6 +102,8 @@ void stream_suit(StreamOptions *options, const HierarchyConfig *config, bool nee
     uint32_t sets = options->fetch_bytes ? steady_sets(config, true, options->fetch_bytes) : 0;
     bool is_alike = !before || (before == options->fetch_bytes && sets == options->code_sets);
     options->code_sets = needs_only_counts && is_alike ? sets : 0;
+    uint32_t ways = ways_in_order_of_use(config);
+    options->code_ways = !before || ways == options->code_ways ? ways : 1;
 }
 
 void stream_spare_data(StreamOptions *options, const GArray *configurations, unsigned watches)

@@ -2,6 +2,7 @@
 
 #include "analysis/attribution.h"
 #include "analysis/milestones.h"
+#include "analysis/referrer.h"
 #include "trace/worker.h"
 
 /* Large, since waking the other thread costs as much as thousands of references. */
@@ -12,7 +13,8 @@ enum {
     MAX_PIECES = 1024
 };
 
-_Static_assert((int)BATCH_CAPACITY <= (int)REFERENCES_CAPACITY, "a parcel has room for either");
+_Static_assert(BATCH_CAPACITY + MAX_HELD_SETS * MAX_HELD_WAYS <= REFERENCES_CAPACITY,
+               "a parcel has room for a batch and the reminders before it");
 
 /* References of one thread, and perhaps a milestone after them. */
 typedef struct {
@@ -34,7 +36,8 @@ struct Stream {
     StreamOptions options;
     Stage *stage;
     Attribution *attribution;
-    Referring referring;
+    Referrer *referrer;
+    Room room;
     GStringChunk *marks;
     uint32_t met_owners;
     Worker worker;
@@ -76,9 +79,15 @@ static void deliver(void *context, unsigned slot)
 
 static void offer_room(Stream *stream)
 {
-    stream->referring.references = stream->parcel->references + stream->count;
+    stream->room.references = stream->parcel->references + stream->count;
     if (stream->options.with_offsets)
-        stream->referring.offsets = stream->parcel->offsets + stream->count;
+        stream->room.offsets = stream->parcel->offsets + stream->count;
+}
+
+static void advance(Stream *stream, size_t count)
+{
+    stream->count += count;
+    offer_room(stream);
 }
 
 Stream *stream_new(Source *source, const StreamOptions *options, Stage *stage)
@@ -93,21 +102,17 @@ Stream *stream_new(Source *source, const StreamOptions *options, Stage *stage)
     stream->parcel = stream->parcels;
     if (options->fetch_bytes > FETCH_EACH_INSTRUCTION)
         source->merging = (Merging){options->fetch_bytes, options->details & DETAIL_CODE_LINE};
-    stream->referring =
-        (Referring){.find_owner = attribute_one,
-                    .context = stream->attribution,
-                    .is_detailed = options->with_offsets || options->details & DETAIL_FIELD,
-                    .rules = {options->fetch_bytes, options->code_sets, options->data_sets},
-                    .repeats = &stream_owners(stream)->repeats};
+    stream->referrer = referrer_new(stream->attribution, options, &stream->room);
     offer_room(stream);
     if (!(options->details & (DETAIL_THREAD | DETAIL_PATH)))
-        source->referring = &stream->referring;
+        source->runner = referrer_runner(stream->referrer);
     return stream;
 }
 
 void stream_free(Stream *stream)
 {
     worker_stop(&stream->worker);
+    referrer_free(stream->referrer);
     attribution_free(stream->attribution);
     g_string_chunk_free(stream->marks);
     g_free(stream);
@@ -151,7 +156,7 @@ static void send_parcel(Stream *stream)
 /* A schedule takes its time from the fetches, and other cores take lines away. */
 static void expect_threads(Stream *stream)
 {
-    stream->referring.rules = (RepeatRules){0};
+    advance(stream, referrer_keep_all(stream->referrer));
 }
 
 static void add_event(Stream *stream, const gleipnir_batch *batch)
@@ -159,34 +164,37 @@ static void add_event(Stream *stream, const gleipnir_batch *batch)
     Milestone milestone;
     if (!milestone_parse(batch->event, batch->thread, stream->marks, &milestone))
         return;
-    end_piece(stream, &milestone);
     if (milestone.kind == MILESTONE_CREATE && milestone.thread)
         expect_threads(stream);
+    end_piece(stream, &milestone);
 }
 
 static void add_accesses(Stream *stream, const gleipnir_batch *batch)
 {
-    Parcel *parcel = stream->parcel;
+    advance(stream, referrer_pause(stream->referrer));
+    attribute(stream->attribution, batch, stream->room.references);
+    for (size_t i = 0; stream->room.offsets && i < batch->count; i++)
+        stream->room.offsets[i] = batch->accesses[i].offset;
+}
+
+static void add_references(Stream *stream, const gleipnir_batch *batch)
+{
     /* A trace that has no threads gives 0. */
     if (MAX(batch->thread, 1) != stream->thread) {
-        if (batch->thread > 1)
-            expect_threads(stream);
         end_piece(stream, NULL);
         stream->thread = MAX(batch->thread, 1);
     }
     if (batch->accesses)
-        attribute(stream->attribution, batch, parcel->references + stream->count);
-    if (batch->accesses && stream->options.with_offsets)
-        for (size_t i = 0; i < batch->count; i++)
-            parcel->offsets[stream->count + i] = batch->accesses[i].offset;
-    stream->count += batch->count;
-    offer_room(stream);
+        add_accesses(stream, batch);
+    advance(stream, batch->count);
+    if (batch->thread > 1)
+        expect_threads(stream);
 }
 
 void stream_add(Stream *stream, const gleipnir_batch *batch)
 {
     if (batch->count)
-        add_accesses(stream, batch);
+        add_references(stream, batch);
     else if (batch->event)
         add_event(stream, batch);
     if (stream->count >= PARCEL_TARGET || stream->parcel->piece_count == MAX_PIECES - 1)

@@ -15,11 +15,12 @@ typedef struct {
      * trace are one fetch, up to any branch. */
     uint32_t fetch_bytes;
     bool with_offsets;
-    /* If not 0, the stages need no fetch that would change nothing in a cache of so many sets and
-     * lines of fetch_bytes. While there is one thread, those may go to the owners' repeats. The
-     * trace must be read whole, or by jumps. */
+    /* If not 0, the stages need no hit in a cache of code with so many sets and lines of
+     * fetch_bytes; see held_code.h for the ways. While there is one thread, those may go to the
+     * owners' repeats. The trace must be read whole, or by jumps. */
     uint32_t code_sets;
-    uint32_t data_sets; /* likewise for data, in a write-back cache */
+    uint32_t code_ways;
+    uint32_t data_sets; /* likewise, for hits on the latest line of a set in a write-back cache */
     /* If not NULL, it says when the stage does so little on the thread that feeds it that carrying
      * the runs to another processor would cost more. */
     const _Atomic bool *is_stage_light;

@@ -66,7 +66,7 @@ static void take_event(Sink *sink, const Event *event)
 
 static int reach_end(LiveSource *live, GError **error)
 {
-    replay_settle(live->playback.replay);
+    playback_settle(&live->playback);
     bool is_news = !live->playback.source.facts.has_ended && !live->has_reached_end;
     live->has_reached_end = true;
     if (is_news)

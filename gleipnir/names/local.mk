@@ -9,9 +9,6 @@ names_sources = \
 	gleipnir/names/namer.h \
 	gleipnir/names/path.c \
 	gleipnir/names/path.h \
-	gleipnir/names/referrer.c \
-	gleipnir/names/referrer.h \
-	gleipnir/names/referring.h \
 	gleipnir/names/replay.c \
 	gleipnir/names/replay.h \
 	gleipnir/names/schedule_lines.c \

@@ -18,6 +18,8 @@ void namer_init(Namer *namer, Process *process, Heap *heap, VariableFinder finde
     namer->heap = heap;
     namer->site_arrays = g_ptr_array_new_with_free_func(g_aligned_free);
     namer->drafts = g_aligned_alloc(MAX_BLOCK_STEPS, sizeof(Site), CACHE_LINE_BYTES);
+    namer->answers =
+        g_aligned_alloc0(1 << RECENT_ANSWER_BITS, sizeof(RecentAnswer), CACHE_LINE_BYTES);
     namer_begin_epoch(namer);
 }
 
@@ -26,6 +28,7 @@ void namer_deinit(Namer *namer)
     locator_free(namer->locator);
     g_ptr_array_unref(namer->site_arrays);
     g_aligned_free(namer->drafts);
+    g_aligned_free(namer->answers);
 }
 
 static Action action_of(const Step *step)
@@ -105,8 +108,8 @@ static char *take_room(Namer *namer, size_t bytes)
     return memset(namer->room - bytes, 0, bytes);
 }
 
-Site *namer_make_sites(Namer *namer, const Block *block, bool with_fetches, size_t stride,
-                       uint16_t *counts)
+const Site *namer_draft_block(const Namer *namer, const Block *block, bool with_fetches,
+                              uint16_t *counts)
 {
     Site *end = namer->drafts;
     uint32_t done = block->first_step;
@@ -117,10 +120,17 @@ Site *namer_make_sites(Namer *namer, const Block *block, bool with_fetches, size
         done = next;
         counts[i] = end - namer->drafts;
     }
-    size_t count = end - namer->drafts;
+    return namer->drafts;
+}
+
+Site *namer_make_sites(Namer *namer, const Block *block, bool with_fetches, size_t stride,
+                       uint16_t *counts)
+{
+    const Site *drafts = namer_draft_block(namer, block, with_fetches, counts);
+    size_t count = counts[block->exit_count - 1];
     char *sites = take_room(namer, count * stride);
     for (size_t i = 0; i < count; i++)
-        memcpy(sites + i * stride, &namer->drafts[i], sizeof(Site));
+        memcpy(sites + i * stride, &drafts[i], sizeof(Site));
     return (Site *)sites;
 }
 
@@ -145,8 +155,7 @@ bool namer_type(Namer *namer, Site *site, uint64_t block_size, uint64_t offset)
     return !recent->typing.depends_on_offset;
 }
 
-/* Returns the address's offset in its variable. */
-uint64_t namer_locate(Namer *namer, Site *site, uint64_t address)
+G_GNUC_NO_INLINE static uint64_t locate_anew(Namer *namer, Site *site, uint64_t address)
 {
     const Step *step = &namer->tables->steps.rows[site->identity.step];
     Location location = locate(namer->locator, step, address);
@@ -168,6 +177,28 @@ uint64_t namer_locate(Namer *namer, Site *site, uint64_t address)
     site->skipped = start - location.origin;
     site->span = site->skipped == start - location.origin ? end - start : 0;
     return location.variable ? address - location.origin : 0;
+}
+
+/* Returns the address's offset in its variable. */
+uint64_t namer_locate(Namer *namer, Site *site, uint64_t address)
+{
+    uint64_t key =
+        namer->process->stack->top->key + address + ((uint64_t)site->identity.step << 32);
+    RecentAnswer *recent = &namer->answers[key * HASH_MULTIPLIER >> (64 - RECENT_ANSWER_BITS)];
+    if (recent->identity.step != site->identity.step || !recent->span ||
+        address - *recent->anchor - recent->start >= recent->span) {
+        uint64_t offset = locate_anew(namer, site, address);
+        *recent = (RecentAnswer){site->identity, site->anchor,  site->start,
+                                 site->span,     site->skipped, site->keeps_typing};
+        return offset;
+    }
+    site->identity = recent->identity;
+    site->anchor = recent->anchor;
+    site->start = recent->start;
+    site->span = recent->span;
+    site->skipped = recent->skipped;
+    site->keeps_typing = recent->keeps_typing;
+    return site_inside(site, address) + site->skipped;
 }
 
 static gboolean note_if_in_block(void *stack, void *unused, void *namer)

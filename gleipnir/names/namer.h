@@ -50,16 +50,17 @@ typedef struct {
     uint8_t action : 7;
     bool keeps_typing : 1; /* for any other block of the same variable */
 
-    /* For names/referrer.c. */
-    uint16_t set_mask; /* of an address */
+    /* For a Runner. */
     uint8_t lane;
-    uint8_t fit; /* at how many of a line's first bytes it may start and be a repeat */
-    ReferenceTail tail;
+    uint8_t fit;
+    uint16_t repeats;
+    uint64_t owner;
 } Site;
 _Static_assert(sizeof(Site) == 64, "one cache line");
 
 enum {
-    RECENT_TYPINGS = 1024
+    RECENT_TYPINGS = 1024,
+    RECENT_ANSWER_BITS = 12
 };
 
 typedef struct {
@@ -69,7 +70,17 @@ typedef struct {
     Typing typing;
 } RecentTyping;
 
+/* What locate() told a site before. A function that is called from many places gets these again. */
 typedef struct {
+    _Alignas(64) Identity identity;
+    const uint64_t *anchor;
+    uint64_t start;
+    uint32_t span;
+    uint32_t skipped;
+    bool keeps_typing;
+} RecentAnswer;
+
+struct Namer {
     Process *process;
     Heap *heap;
     const Tables *tables;
@@ -84,7 +95,8 @@ typedef struct {
     size_t room_left;
     Site *drafts; /* room for any one block */
     RecentTyping typings[RECENT_TYPINGS];
-} Namer;
+    RecentAnswer *answers;
+};
 
 /* It starts as zeros. */
 void namer_init(Namer *namer, Process *process, Heap *heap, VariableFinder finder);
@@ -94,8 +106,11 @@ void namer_deinit(Namer *namer);
  * Returns their end. */
 Site *namer_draft(const Namer *namer, uint32_t id, uint32_t end, bool with_fetches, Site *next);
 
-/* The sites of a block, `stride` bytes apart with zeros between; they last as long as the namer.
- * Stores how many lie before each exit. */
+/* The sites of a block, until the next draft. Stores how many lie before each exit. */
+const Site *namer_draft_block(const Namer *namer, const Block *block, bool with_fetches,
+                              uint16_t *counts);
+
+/* The same, `stride` bytes apart with zeros between; they last as long as the namer. */
 Site *namer_make_sites(Namer *namer, const Block *block, bool with_fetches, size_t stride,
                        uint16_t *counts);
 

@@ -1,7 +1,6 @@
 #include "names/replay.h"
 
 #include "names/namer.h"
-#include "names/referrer.h"
 
 /* An exit, ready to run. */
 typedef struct {
@@ -21,7 +20,6 @@ typedef struct {
 
 struct Replay {
     Namer namer;
-    Referrer *referrer; /* NULL unless references were asked for */
     bool with_instructions;
     GArray *routes; /* by exit */
     const Access *batch;
@@ -41,7 +39,6 @@ Replay *replay_new(Process *process, Heap *heap, VariableFinder finder, bool wit
 
 void replay_free(Replay *replay)
 {
-    g_clear_pointer(&replay->referrer, referrer_free);
     namer_deinit(&replay->namer);
     g_array_unref(replay->routes);
     g_free(replay->values);
@@ -58,9 +55,9 @@ void replay_merge_instructions(Replay *replay, Merging merging)
     replay->namer.merging = merging;
 }
 
-void replay_refer(Replay *replay, const Referring *referring)
+Namer *replay_namer(Replay *replay)
 {
-    replay->referrer = referrer_new(&replay->namer, referring, replay->with_instructions);
+    return &replay->namer;
 }
 
 static Route route_of(const Exit *exit, Site *sites, size_t site_count)
@@ -177,18 +174,6 @@ const uint8_t *replay_records(Replay *replay, const uint8_t *at, const uint8_t *
     return at;
 }
 
-const uint8_t *replay_references(Replay *replay, const uint8_t *at, const uint8_t *end,
-                                 size_t *count)
-{
-    return referrer_run(replay->referrer, at, end, count);
-}
-
-void replay_settle(Replay *replay)
-{
-    if (replay->referrer)
-        referrer_settle(replay->referrer);
-}
-
 /* The sites of the completed steps are made anew, since a merged fetch may end sooner. */
 static void replay_cut(Replay *replay, const CutEvent *cut, Batch *batch)
 {
@@ -200,8 +185,6 @@ static void replay_cut(Replay *replay, const CutEvent *cut, Batch *batch)
     Route route = route_of(&exit, replay->namer.drafts, end - replay->namer.drafts);
     batch->count = run_route(replay, &route, cut->words, batch->accesses) - batch->accesses;
     replay->namer.process->instructions += route.instruction_count;
-    if (replay->referrer)
-        referrer_forget_lines(replay->referrer);
 }
 
 void replay_event(Replay *replay, const Event *event, Batch *batch)

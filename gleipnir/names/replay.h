@@ -3,7 +3,6 @@
 #define GLEIPNIR_NAMES_REPLAY_H
 
 #include "gleipnir_reader.h"
-#include "names/referring.h"
 #include "trace/address_map.h"
 #include "trace/heap.h"
 
@@ -28,6 +27,7 @@ typedef struct {
     bool keeps_source_lines_apart;
 } Merging;
 
+typedef struct Namer Namer;
 typedef struct Replay Replay;
 
 Replay *replay_new(Process *process, Heap *heap, VariableFinder finder, bool with_instructions);
@@ -35,11 +35,8 @@ Replay *replay_new(Process *process, Heap *heap, VariableFinder finder, bool wit
 /* Before the first record. */
 void replay_merge_instructions(Replay *replay, Merging merging);
 
-/* Likewise. Then replay_references() takes the place of replay_records(). It borrows the rules. */
-void replay_refer(Replay *replay, const Referring *referring);
-
-/* Brings Referring.repeats up to date. */
-void replay_settle(Replay *replay);
+/* For running records elsewhere, in place of replay_records(). */
+Namer *replay_namer(Replay *replay);
 
 void replay_free(Replay *replay);
 
@@ -56,10 +53,6 @@ AccessValue *replay_keep_values(Replay *replay);
  * process past `until` instructions. Returns where it stopped. */
 const uint8_t *replay_records(Replay *replay, const uint8_t *at, const uint8_t *end, uint64_t until,
                               Batch *batch);
-
-/* The same, into Referring.references. Stores how many it made. */
-const uint8_t *replay_references(Replay *replay, const uint8_t *at, const uint8_t *end,
-                                 size_t *count);
 
 /* Applies the event to the process. The batch gets the accesses of a cut block. */
 void replay_event(Replay *replay, const Event *event, Batch *batch);

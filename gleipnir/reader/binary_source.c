@@ -183,8 +183,8 @@ static int read_batch(Source *source, gleipnir_batch *batch, GError **error)
                 outcome = fail_in_chunk(binary, error);
         }
         binary->has_failed |= outcome < 0;
-        if (outcome == 0 && binary->playback.replay)
-            replay_settle(binary->playback.replay);
+        if (outcome == 0)
+            playback_settle(&binary->playback);
         if (outcome <= 0)
             return outcome;
     }

@@ -8,7 +8,7 @@ bool source_is_binary_file(const Source *source);
 Chunks *binary_source_chunks(Source *source);
 
 /* Makes the trace consist of these chunks of a whole file that can seek. Unlike a seek, it replays
- * nothing and allows Source.referring. Older heap blocks have names only `with_heap`, which takes
+ * nothing and allows Source.runner. Older heap blocks have names only `with_heap`, which takes
  * the heap events of the chunks that are passed over. */
 bool binary_source_jump(Source *source, uint32_t first_chunk, uint32_t last_chunk, bool with_heap,
                         GError **error);

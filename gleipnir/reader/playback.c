@@ -55,8 +55,7 @@ void playback_init(Playback *playback, Tables *tables, unsigned flags)
 
 void playback_deinit(Playback *playback)
 {
-    /* Whoever asked for references may be gone. */
-    playback->refers = false;
+    playback->runner = NULL; /* it may be gone */
     playback_end(playback);
     labels_free(playback->labels);
     g_string_free(playback->text, TRUE);
@@ -69,15 +68,21 @@ void playback_start(Playback *playback, Process *process, Heap *heap, VariableFi
     playback->heap = heap;
     playback->replay = replay_new(process, heap, finder, playback->with_instructions);
     replay_merge_instructions(playback->replay, source->merging);
-    playback->refers = source->referring && !playback->from && source->stop == UINT64_MAX;
-    if (playback->refers)
-        replay_refer(playback->replay, source->referring);
+    playback->runner = !playback->from && source->stop == UINT64_MAX ? source->runner : NULL;
+    if (playback->runner)
+        playback->runner->start(playback->runner, replay_namer(playback->replay));
+}
+
+void playback_settle(Playback *playback)
+{
+    if (playback->runner)
+        playback->runner->settle(playback->runner);
 }
 
 void playback_end(Playback *playback)
 {
-    if (playback->replay && playback->refers)
-        replay_settle(playback->replay);
+    playback_settle(playback);
+    playback->runner = NULL;
     g_clear_pointer(&playback->replay, replay_free);
     g_clear_pointer(&playback->process, process_free);
 }
@@ -142,8 +147,8 @@ const uint8_t *playback_records(Playback *playback, const uint8_t *start, const 
                                 gleipnir_batch *batch)
 {
     begin_batch(playback, batch);
-    const uint8_t *at = playback->refers
-                            ? replay_references(playback->replay, start, end, &batch->count)
+    const uint8_t *at = playback->runner
+                            ? playback->runner->run(playback->runner, start, end, &batch->count)
                             : play_accesses(playback, start, end, batch);
     note_progress(playback);
     return at;

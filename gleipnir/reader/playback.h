@@ -22,8 +22,8 @@ typedef struct {
     Process *process; /* NULL until it starts */
     Heap *heap;
     Replay *replay;
-    bool refers;
-    uint64_t from; /* what comes before this instruction is replayed unseen */
+    Runner *runner; /* the source's, while it is in use */
+    uint64_t from;  /* what comes before this instruction is replayed unseen */
     bool has_passed_from;
     bool has_stopped;
 
@@ -41,7 +41,9 @@ void playback_deinit(Playback *playback);
 /* Takes over the process. */
 void playback_start(Playback *playback, Process *process, Heap *heap, VariableFinder finder);
 
-/* Settles the repeats and forgets the process, if it has started. */
+void playback_settle(Playback *playback);
+
+/* Settles, and forgets the process if it has started. */
 void playback_end(Playback *playback);
 
 void playback_skip_to(Playback *playback, uint64_t instructions);

@@ -24,6 +24,17 @@ typedef struct {
     bool has_ended;        /* the end mark has been read */
 } TraceFacts;
 
+/* Takes a binary trace's records itself, which saves making accesses of them. */
+typedef struct Runner Runner;
+struct Runner {
+    /* Before the first record, and after each jump or loss. */
+    void (*start)(Runner *runner, Namer *namer);
+    /* As replay_records(). The count becomes the batch's, which has no accesses. */
+    const uint8_t *(*run)(Runner *runner, const uint8_t *at, const uint8_t *end, size_t *count);
+    /* Before the namer goes, and whenever a read returns 0. */
+    void (*settle)(Runner *runner);
+};
+
 typedef struct Source Source;
 
 /* An access's `site` is a row of tables->steps and its `variable` a row of tables->variables. Rows
@@ -37,9 +48,8 @@ struct Source {
     bool is_ahead;   /* a hint: the caller waits for another thread, which needs its processor */
     bool is_starved; /* a hint to the caller: the source waits for the program, which needs one */
     Merging merging; /* of a binary trace; to be set before the first read */
-    /* Likewise, or NULL. If the trace is read whole from here, batches of accesses may then come as
-     * a count alone, of references that were stored by these rules. No seek or stop may follow. */
-    const Referring *referring;
+    /* Likewise, or NULL. It is used if the trace is read whole. No seek or stop may follow. */
+    Runner *runner;
 
     /* As gleipnir_read() and gleipnir_seek(). A trace that was cut short fails once, at its end. */
     int (*read)(Source *source, gleipnir_batch *batch, GError **error);

@@ -1,41 +1,9 @@
-/* Blocks are sorted into levels by size. Each level cuts memory into pages at least as large as its
- * blocks, so a block that holds an address starts in that address's page or in the one before. A
- * page lists its blocks in order, and notes where each 64th of the page begins in that list. */
-#include "trace/block_index.h"
+#include "trace/block_pages.h"
 
 #include <string.h>
 
 enum {
-    LEVEL_COUNT = 6,
-    FIRST_PAGE_BITS = 12,
-    LEVEL_BITS = 8,
-    LINE_BITS = 6,
-    LINES = 1 << LINE_BITS,
-    RECENT_PAGES = 8192,
-    WORD_BYTES = 8,
-    PAGE_WORDS = (1 << FIRST_PAGE_BITS) / WORD_BYTES,
-    MAX_SMALL_BLOCK = 256,
-};
-
-typedef struct {
-    uint16_t before[LINES]; /* how many blocks start in this line or an earlier one */
-    uint32_t count;
-    uint32_t capacity;
-    /* The words that lie in small blocks of the variable that came first. */
-    uint32_t first_variable;
-    uint64_t its_words[PAGE_WORDS / 64];
-    HeapBlock blocks[];
-} Page;
-
-typedef struct {
-    uint64_t key;
-    Page *page; /* may be NULL */
-} RecentPage;
-
-struct BlockIndex {
-    GHashTable *pages; /* by page_key() */
-    size_t counts[LEVEL_COUNT];
-    RecentPage recent[RECENT_PAGES];
+    MAX_SMALL_BLOCK = 256
 };
 
 BlockIndex *block_index_new(void)
@@ -51,29 +19,9 @@ void block_index_free(BlockIndex *index)
     g_free(index);
 }
 
-static unsigned page_bits(unsigned level)
-{
-    return FIRST_PAGE_BITS + level * LEVEL_BITS;
-}
-
-/* Never 0, and far apart in `recent` for different levels. */
-static uint64_t page_key(unsigned level, uint64_t address)
-{
-    return (address >> page_bits(level)) + (level + 1) * ((UINT64_C(1) << 56) + 1361);
-}
-
 static unsigned line_of(unsigned level, uint64_t address)
 {
     return (address >> (page_bits(level) - LINE_BITS)) % LINES;
-}
-
-static inline Page *page_at(BlockIndex *index, unsigned level, uint64_t address)
-{
-    uint64_t key = page_key(level, address);
-    RecentPage *recent = &index->recent[key % RECENT_PAGES];
-    if (G_UNLIKELY(recent->key != key))
-        *recent = (RecentPage){key, g_hash_table_lookup(index->pages, GSIZE_TO_POINTER(key))};
-    return recent->page;
 }
 
 /* How many of the page's blocks start at or before the address. */
@@ -210,13 +158,6 @@ const HeapBlock *block_index_find(BlockIndex *index, uint64_t address, Extent *g
         if (index->counts[level])
             block = find_in_level(index, level, address, gap);
     return block;
-}
-
-bool block_index_surely_has(BlockIndex *index, uint64_t address, uint32_t variable)
-{
-    const Page *page = page_at(index, 0, address);
-    uint64_t word = address / WORD_BYTES % PAGE_WORDS;
-    return page && page->first_variable == variable && page->its_words[word / 64] >> word % 64 & 1;
 }
 
 size_t block_index_count(const BlockIndex *index)

@@ -29,10 +29,6 @@ bool block_index_remove(BlockIndex *index, uint64_t start, HeapBlock *removed);
  * narrows `gap` unless that is NULL. */
 const HeapBlock *block_index_find(BlockIndex *index, uint64_t address, Extent *gap);
 
-/* If true, block_index_find() would give a block of this variable. It answers far sooner, and is
- * mostly true in a linked structure of small blocks. */
-bool block_index_surely_has(BlockIndex *index, uint64_t address, uint32_t variable);
-
 size_t block_index_count(const BlockIndex *index);
 
 /* Every HeapBlock, in order of address within each class of size. */

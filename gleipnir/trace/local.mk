@@ -21,6 +21,7 @@ trace_sources = \
 	gleipnir/trace/binary/writer.h \
 	gleipnir/trace/block_index.c \
 	gleipnir/trace/block_index.h \
+	gleipnir/trace/block_pages.h \
 	gleipnir/trace/code.h \
 	gleipnir/trace/cursor.h \
 	gleipnir/trace/events.h \

@@ -27,7 +27,7 @@ assert_as_with_every_access() {
 
 @test "each count is as if no access were left out" {
     local geometry
-    for geometry in 256,1,32 512,2,32 768,2,64 1024,4,64 2048,2,128 128,2,64 512,2,16; do
+    for geometry in 256,1,32 512,2,32 768,2,64 1024,4,64 2048,2,128 128,2,64 512,2,16 1024,8,32; do
         assert_as_with_every_access --I1=$geometry --D1=$geometry --LL=8192,2,128
     done
     assert_as_with_every_access --I1=256,1,32 --D1=1024,2,64 --LL=4096,2,64
@@ -48,4 +48,15 @@ assert_as_with_every_access() {
     rows $columns "${options[@]}" text >expected
     cd "$BATS_FILE_TMPDIR" || return
     rows $columns "${options[@]}" -- ./program | diff "$OLDPWD/expected" -
+}
+
+@test "the order of the code's lines outlasts a fault and the start of a thread" {
+    compile gcc -g -O1 -pthread cache/handover.c
+    gleipnir record -o trace -- ./program
+    local columns=level,name,reads,read_misses geometry
+    for geometry in 2048,4,64 4096,8,64 8192,16,32; do
+        rows $columns --I1=$geometry --cores=1 --by=function,thread trace | grep -w work >expected
+        (($(wc -l <expected) > 1))
+        rows $columns --I1=$geometry --cores=1 --by=function trace | grep -w work | diff expected -
+    done
 }

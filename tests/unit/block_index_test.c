@@ -1,5 +1,5 @@
 /* The block index against a plain list, over blocks of every size. */
-#include "trace/block_index.h"
+#include "trace/block_pages.h"
 #include "unit.h"
 
 enum {

@@ -1,6 +1,6 @@
 unit_tests = tests/unit/digits_test tests/unit/labels_test tests/unit/regions_test tests/unit/text_source_test
 unit_tests += tests/unit/binary_test tests/unit/block_index_test
-unit_tests += tests/unit/attribution_test
+unit_tests += tests/unit/attribution_test tests/unit/held_code_test
 unit_tests += tests/unit/what_if_test
 unit_tests += tests/unit/validate_test
 unit_tests += tests/unit/schedule_test

@@ -67,6 +67,7 @@ static bool steps_row_is_valid(const Tables *tables, const Step *step)
 {
     return step->kind <= STEP_FRAME && step->instruction < tables->instructions.count &&
            (step->word == NO_WORD || step->word < MAX_BLOCK_WORDS) &&
+           (step->kind != STEP_INSTRUCTION || step->size - 1U < MAX_INSTRUCTION_BYTES) &&
            (step_is_access(step) || step->kind == STEP_FRAME ||
             !(step->flags & (STEP_GUARDED | STEP_CALL | STEP_RETURN)));
 }
