@@ -90,11 +90,12 @@ static void add_references(History *history, uint32_t thread, unsigned count)
         unsigned site = random_below(random, 8);
         bool is_fetch = history->has_fetches && (i == 0 || site < 3);
         uint64_t address = site % 2 ? random_magnitude(random) : 8ULL * history->items->len;
+        unsigned longest = i % 16 == 1 ? UINT8_MAX : 20;
         Item item = {.reference = {.address = address,
                                    .owner = thread + (site * MOST_THREADS),
                                    .size = 1 << site,
                                    .kind = is_fetch ? REFERENCE_FETCH : site % 3,
-                                   .count = is_fetch ? 1 + random_below(random, 20) : 1},
+                                   .count = is_fetch ? 1 + random_below(random, longest) : 1},
                      .offset = history->has_offsets ? random_magnitude(random) : 0,
                      .milestone.thread = thread};
         g_array_append_val(history->items, item);
@@ -115,7 +116,7 @@ static History new_history(unsigned seed)
     history.has_fetches = g_rand_boolean(random);
     history.has_offsets = g_rand_boolean(random);
     history.options.cores = random_below(random, 5);
-    history.options.quantum = 1 + random_below(random, 300);
+    history.options.quantum = 1 + random_below(random, seed % 7 < 5 ? 300 : 30000);
     return history;
 }
 

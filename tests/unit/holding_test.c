@@ -1,8 +1,6 @@
-/* What is packed comes back, and what is regular takes almost no room. */
+/* What is packed or spilled comes back, and what is regular takes almost no room. */
 #include "analysis/packing.h"
-
-#include <stdbool.h>
-
+#include "analysis/spill.h"
 #include "unit.h"
 
 typedef struct {
@@ -112,12 +110,60 @@ static void arrays_and_fields_take_no_room(void **state)
     trip_free(trip);
 }
 
+/* Random bytes do not compress, and equal ones do. */
+static GBytes *random_item(GRand *random, bool compresses)
+{
+    size_t size = 1 + random_below(random, MAX_SPILL_ITEM >> random_below(random, 8));
+    uint8_t *bytes = memset(g_malloc(size), (int)random_below(random, 256), size);
+    for (size_t i = 0; !compresses && i < size; i++)
+        bytes[i] = g_rand_int(random);
+    return g_bytes_new_take(bytes, size);
+}
+
+static void assert_pops(Spill *spill, SpillQueue *queue, GQueue *model)
+{
+    g_autoptr(GBytes) expected = g_queue_pop_head(model);
+    Bytes item = spill_pop(spill, queue);
+    assert_int_equal(item.size, expected ? g_bytes_get_size(expected) : 0);
+    if (expected)
+        assert_memory_equal(item.data, g_bytes_get_data(expected, NULL), item.size);
+}
+
+/* In each round the file grows to some megabytes, and is then emptied. */
+static void spilled_queues_equal_plain_ones(void **state)
+{
+    (void)state;
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    Spill *spill = spill_new();
+    SpillQueue queues[3] = {0};
+    GQueue models[G_N_ELEMENTS(queues)] = {0};
+    for (unsigned round = 0; round < 4; round++) {
+        for (unsigned step = 0; step < 1000; step++) {
+            unsigned i = random_below(random, G_N_ELEMENTS(queues));
+            GBytes *item = random_item(random, round % 2 || i == 0);
+            spill_push(spill, &queues[i], g_bytes_get_data(item, NULL), g_bytes_get_size(item));
+            g_queue_push_tail(&models[i], item);
+            i = random_below(random, 2 * G_N_ELEMENTS(queues));
+            if (i < G_N_ELEMENTS(queues))
+                assert_pops(spill, &queues[i], &models[i]);
+        }
+        for (unsigned i = 0; i < G_N_ELEMENTS(queues); i++)
+            for (unsigned left = models[i].length + 1; left; left--)
+                assert_pops(spill, &queues[i], &models[i]);
+    }
+    assert_true(spill_check(spill, NULL));
+    for (unsigned i = 0; i < G_N_ELEMENTS(queues); i++)
+        spill_queue_deinit(&queues[i]);
+    spill_free(spill);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_references_come_back),
         cmocka_unit_test(the_worst_case_fits),
         cmocka_unit_test(arrays_and_fields_take_no_room),
+        cmocka_unit_test(spilled_queues_equal_plain_ones),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
