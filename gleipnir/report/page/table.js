@@ -17,7 +17,7 @@
 const TABLE_PAGE = 12;
 
 const UNNAMED = new Map([
-  ["(stack)", "return addresses, saved registers, spills"],
+  ["(stack)", "return addresses, saved registers, spills, unnamed locals"],
   ["(heap)", "mostly the allocator's own data"],
   ["(static)", "static data without a name"],
   ["(code)", "instruction fetches"],
