@@ -166,15 +166,24 @@ ALWAYS_INLINE void sets_touch(Sets *sets, size_t slot, bool is_plain)
         sets_promote(sets, slot);
 }
 
-/* Without a branch that depends on the ranks. */
+/* Without a branch that depends on the ranks. Two at a time: below this exponent, a rank and its
+ * way are the digits of a double, and those have a minimum instruction. */
 ALWAYS_INLINE unsigned lowest_of(const uint64_t *ranks, unsigned ways)
 {
-    uint64_t lowest[4] = {UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX};
-#pragma GCC unroll 16
-    for (unsigned way = 0; way < ways; way++)
-        lowest[way % 4] = MIN(lowest[way % 4], ranks[way] * MAX_NARROW_WAYS + way);
-    uint64_t left = MIN(lowest[0], lowest[1]), right = MIN(lowest[2], lowest[3]);
-    return MIN(left, right) % MAX_NARROW_WAYS;
+    typedef uint64_t Pair __attribute__((vector_size(16), aligned(8), may_alias));
+    const uint64_t exponent = UINT64_C(1) << 61;
+    uint64_t last = ranks[ways - 1] * MAX_NARROW_WAYS + ways - 1 + exponent;
+    __m128d lowest[2] = {(__m128d)(Pair){last, last}, (__m128d)(Pair){last, last}};
+#pragma GCC unroll 8
+    for (unsigned way = 0; way + 1 < ways; way += 2) {
+        Pair pair = *(const Pair *)(ranks + way) * MAX_NARROW_WAYS +
+                    (Pair){way + exponent, way + 1 + exponent};
+        lowest[way / 2 % 2] = ways % 4 == 0 && way < 4
+                                  ? (__m128d)pair
+                                  : _mm_min_pd(lowest[way / 2 % 2], (__m128d)pair);
+    }
+    __m128d both = _mm_min_pd(lowest[0], lowest[1]);
+    return ((Pair)_mm_min_sd(both, _mm_unpackhi_pd(both, both)))[0] % MAX_NARROW_WAYS;
 }
 
 ALWAYS_INLINE size_t sets_lowest_narrow(const Sets *sets, uint64_t set)
