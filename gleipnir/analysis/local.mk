@@ -51,6 +51,8 @@ analysis_sources = \
 	gleipnir/analysis/held_code.h \
 	gleipnir/analysis/keys.h \
 	gleipnir/analysis/latest_lines.h \
+	gleipnir/analysis/lower_levels.c \
+	gleipnir/analysis/lower_levels.h \
 	gleipnir/analysis/milestones.c \
 	gleipnir/analysis/milestones.h \
 	gleipnir/analysis/mixer.c \

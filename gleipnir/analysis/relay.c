@@ -21,6 +21,7 @@ typedef struct {
     Stage *next;
     Worker worker;
     unsigned filled; /* but not yet submitted */
+    bool is_ahead;
     Slot slots[SLOT_COUNT];
 } Relay;
 
@@ -38,7 +39,7 @@ static void submit(Relay *relay, unsigned most_pending)
     if (relay->filled)
         worker_submit(&relay->worker, relay->filled);
     relay->filled = 0;
-    worker_wait(&relay->worker, most_pending);
+    relay->is_ahead = worker_wait(&relay->worker, most_pending) > SLOT_COUNT / 2;
 }
 
 static Slot *next_slot(Relay *relay)
@@ -52,6 +53,7 @@ static void take(Stage *stage, const Run *run)
 {
     Slot *slot = next_slot((Relay *)stage);
     slot->run = *run;
+    slot->run.is_awaited = ((Relay *)stage)->is_ahead;
     slot->run.references =
         memcpy(slot->references, run->references, run->count * sizeof(Reference));
     if (run->offsets)

@@ -4,6 +4,8 @@ static void take(Stage *stage, const Run *run)
 {
     Simulation *simulation = (Simulation *)stage;
     Stage *observer = simulation->observer;
+    if (simulation->lower)
+        lower_levels_hurry(simulation->lower, run->is_awaited);
     hierarchy_reserve(simulation->hierarchy, run->owner_count, run->core_count);
     hierarchy_run(simulation->hierarchy, run->references, run->count,
                   observer ? simulation->misses : NULL);
@@ -43,6 +45,7 @@ Simulation *simulation_new(const HierarchyConfig *config, unsigned watches, Stag
 
 void simulation_free(Simulation *simulation)
 {
+    g_clear_pointer(&simulation->lower, lower_levels_free);
     hierarchy_free(simulation->hierarchy);
     g_clear_pointer(&simulation->cpi, cpi_free);
     g_free(simulation);

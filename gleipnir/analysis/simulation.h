@@ -3,6 +3,7 @@
 #define GLEIPNIR_ANALYSIS_SIMULATION_H
 
 #include "analysis/cpi.h"
+#include "analysis/lower_levels.h"
 #include "analysis/schedule.h"
 #include "analysis/stream.h"
 #include "cache/hierarchy.h"
@@ -13,7 +14,8 @@ typedef struct {
     unsigned watches;
     Hierarchy *hierarchy;
     Stage *observer;
-    Cpi *cpi; /* may be set to one that observes it, which it then owns */
+    LowerLevels *lower; /* may be set if it has no observer; it then owns them */
+    Cpi *cpi;           /* may be set to one that observes it, which it then owns */
     MissMask misses[MAX_RUN];
 } Simulation;
 

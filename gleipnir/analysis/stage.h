@@ -6,6 +6,7 @@
 #ifndef GLEIPNIR_ANALYSIS_STAGE_H
 #define GLEIPNIR_ANALYSIS_STAGE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "cache/reference.h"
@@ -23,6 +24,7 @@ typedef struct {
     uint32_t thread;         /* 0 once a schedule has mixed them */
     uint32_t owner_count;    /* all owners and cores so far are below these */
     uint32_t core_count;
+    bool is_awaited; /* a hint: the thread that makes the runs is ahead */
 } Run;
 
 typedef enum {

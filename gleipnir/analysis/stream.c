@@ -30,6 +30,7 @@ typedef struct {
     Piece pieces[MAX_PIECES];
     uint32_t piece_count;
     uint32_t owner_count;
+    bool is_awaited;
 } Parcel;
 
 struct Stream {
@@ -68,7 +69,8 @@ static void deliver(void *context, unsigned slot)
                        .count = MIN(piece->end - done, MAX_RUN),
                        .thread = piece->thread,
                        .owner_count = parcel->owner_count,
-                       .core_count = 1};
+                       .core_count = 1,
+                       .is_awaited = parcel->is_awaited};
             stage->take(stage, &run);
             done += run.count;
         }
@@ -134,6 +136,7 @@ static void send_parcel(Stream *stream)
     const Owners *owners = stream_owners(stream);
     end_piece(stream, NULL);
     stream->parcel->owner_count = owners->count;
+    stream->parcel->is_awaited = owners->source->is_ahead;
     if (stream->stage->meet && stream->met_owners < owners->count) {
         worker_wait(&stream->worker, 0);
         stage_meet(stream->stage, owners);

@@ -47,7 +47,8 @@ static Gate gate_to(Entrance *entrance, Level *level, bool writes)
     level->spread = SPREAD >> level->sets.line_shift;
     if (level->used || sets_promote_on_hits(&level->sets))
         entrance->needs |= WITH_EXTRAS;
-    return (Gate){level->shortcuts + writes, level, level->sets.line_size - 1, level->spread};
+    return (Gate){level->shortcuts + writes, level, level->sets.line_size - 1, level->spread,
+                  writes && level->template != TEMPLATE_ANY && !level->directory};
 }
 
 void entrance_connect(Entrance *entrance, unsigned core, ReferenceKind kind, Level *cache,
@@ -102,7 +103,7 @@ ALWAYS_INLINE bool try_shortcuts(Loop *loop, const Gate *gate, unsigned with)
     Level *level = gate->level;
     uint64_t end = loop->address | gate->line_mask;
     uint64_t last_end = loop->last_address | gate->line_mask;
-    const Shortcut *first = shortcut_to(gate->shortcuts, gate->spread, end);
+    Shortcut *first = shortcut_to(gate->shortcuts, gate->spread, end);
     if ((with & WITH_SHADOWS) && G_UNLIKELY(level->sets.clock + 1 >= level->shadow.limit))
         return false;
     if (G_UNLIKELY(first->end != last_end)) {
@@ -112,7 +113,13 @@ ALWAYS_INLINE bool try_shortcuts(Loop *loop, const Gate *gate, unsigned with)
             hit(loop, level, first[-1].stamp, end, with);
             return true;
         }
-        const Shortcut *second = shortcut_to(gate->shortcuts, gate->spread, last_end);
+        if (gate->dirties_at_once && first[-1].end == last_end && end == last_end) {
+            level->sets.lines[first->stamp - level->sets.stamps].is_dirty = true;
+            first->end = end;
+            hit(loop, level, first->stamp, end, with);
+            return true;
+        }
+        Shortcut *second = shortcut_to(gate->shortcuts, gate->spread, last_end);
         if (first->end != end || last_end != end + gate->line_mask + 1 || last_end < end ||
             second->end != last_end)
             return false;
@@ -130,8 +137,7 @@ ALWAYS_INLINE void pass(Loop *loop, const Gate *gate, unsigned with)
     if (lends_clock(with))
         gate->level->sets.clock = loop->clock;
     level_enter(gate->level, loop->reference,
-                loop->misses ? &loop->misses[loop->reference - loop->references]
-                             : &loop->entrance->unwanted_misses);
+                loop->misses ? &loop->misses[loop->reference - loop->references] : NULL);
     if (lends_clock(with))
         loop->clock = gate->level->sets.clock;
 }

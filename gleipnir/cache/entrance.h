@@ -10,6 +10,7 @@ typedef struct {
     Level *level;
     uint64_t line_mask;
     uint64_t spread;
+    bool dirties_at_once; /* a write to a clean line needs no more than that */
 } Gate;
 
 /* For one kind of reference from one core. */
@@ -27,7 +28,7 @@ typedef struct {
      * in its one line. */
     Level *nowhere;
     Shortcut closed; /* for a level that allows none */
-    MissMask unwanted_misses;
+
 } Entrance;
 
 /* core << 2 | kind, in one load. */

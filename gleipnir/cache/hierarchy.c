@@ -19,6 +19,8 @@ struct Hierarchy {
     Ledger ledgers[MAX_CACHES];
     Level *levels[MAX_CORES][MAX_CACHES + 1]; /* a shared one stands in every row */
     Directory *directory;
+    Outlet *outlet;
+    Level *diverted; /* through it */
     Entrance entrance;
 };
 
@@ -137,10 +139,52 @@ static void grow_owners(Hierarchy *hierarchy, uint32_t owners)
             lazy_grow(hierarchy->ledgers[i].counts, old, hierarchy->owners, sizeof(Counts));
 }
 
+/* The diverted cache and those below it belong to the outlet. */
+static void drain(Hierarchy *hierarchy)
+{
+    bool is_diverted = false;
+    for (unsigned i = 0; i < hierarchy->config.count; i++) {
+        Level *level = hierarchy->levels[0][i];
+        is_diverted |= level == hierarchy->diverted;
+        if (!is_diverted || hierarchy->config.caches[i].is_tlb)
+            level_drain(level);
+    }
+}
+
+static void divert(Hierarchy *hierarchy)
+{
+    for (unsigned i = 0; i < hierarchy->config.count && hierarchy->outlet && !hierarchy->diverted;
+         i++) {
+        Level *level = hierarchy->levels[0][i];
+        if (level->defers && level->config->holds == HOLDS_BOTH && !level->config->is_tlb) {
+            hierarchy->diverted = level;
+            hierarchy->outlet->pass_on(hierarchy->outlet, level, true);
+        }
+    }
+}
+
+/* Serves all that waits, and leaves nothing diverted. */
+static void catch_up(Hierarchy *hierarchy)
+{
+    Level *diverted = g_steal_pointer(&hierarchy->diverted);
+    if (!diverted)
+        return;
+    hierarchy->outlet->pass_on(hierarchy->outlet, diverted, true);
+    diverted->queue = level_own_queue(diverted);
+    drain(hierarchy);
+}
+
+void hierarchy_divert(Hierarchy *hierarchy, Outlet *outlet)
+{
+    hierarchy->outlet = outlet;
+    divert(hierarchy);
+}
+
 void hierarchy_reserve(Hierarchy *hierarchy, uint32_t owners, unsigned cores)
 {
     if (owners <= hierarchy->owners && cores <= hierarchy->cores)
         return;
+    catch_up(hierarchy);
     if (owners > hierarchy->owners)
         grow_owners(hierarchy, owners);
     while (hierarchy->cores < cores)
@@ -149,6 +193,7 @@ void hierarchy_reserve(Hierarchy *hierarchy, uint32_t owners, unsigned cores)
         hierarchy->directory = directory_new(&hierarchy->config);
     for (unsigned core = 0; core < hierarchy->cores; core++)
         connect_core(hierarchy, core);
+    divert(hierarchy);
 }
 
 Hierarchy *hierarchy_new(const HierarchyConfig *config, unsigned watches)
@@ -193,12 +238,12 @@ void hierarchy_run(Hierarchy *hierarchy, const Reference *references, size_t cou
         lookahead_run(&hierarchy->entrance, references, count, misses);
     else
         entrance_run(&hierarchy->entrance, references, count, misses);
-    for (unsigned i = 0; i < hierarchy->config.count; i++)
-        level_drain(hierarchy->levels[0][i]);
+    drain(hierarchy);
 }
 
 void hierarchy_finish(Hierarchy *hierarchy)
 {
+    catch_up(hierarchy);
     for (unsigned core = 0; core < hierarchy->cores; core++) {
         for (unsigned i = 0; i < hierarchy->config.count; i++) {
             Level *level = hierarchy->levels[core][i];

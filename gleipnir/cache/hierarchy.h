@@ -53,6 +53,7 @@ typedef struct {
 } OwnerPair;
 
 typedef struct Hierarchy Hierarchy;
+typedef struct Outlet Outlet;
 
 /* The configuration has passed geometry_check(). */
 Hierarchy *hierarchy_new(const HierarchyConfig *config, unsigned watches);
@@ -65,6 +66,10 @@ void hierarchy_reserve(Hierarchy *hierarchy, uint32_t owners, unsigned cores);
 /* `misses` is NULL, or gets an entry for each reference. */
 void hierarchy_run(Hierarchy *hierarchy, const Reference *references, size_t count,
                    MissMask *misses);
+
+/* From now on, the requests to the first cache that may fall behind go through the outlet (see
+ * level.h). Runs then give no misses, and counts are not up to date until the finish. */
+void hierarchy_divert(Hierarchy *hierarchy, Outlet *outlet);
 
 /* Counts the use of the lines that are still cached. No run may follow. */
 void hierarchy_finish(Hierarchy *hierarchy);

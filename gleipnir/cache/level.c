@@ -17,6 +17,7 @@ Level *level_new(const CacheConfig *config, Ledger *ledger, unsigned watches, ui
     if (config->prefetch == PREFETCH_STRIDE)
         sparse_init(&level->strides, sizeof(Stride));
     level->included = g_ptr_array_new();
+    level->queue = level_own_queue(level);
     return level;
 }
 

@@ -7,7 +7,7 @@
 enum {
     SHORTCUT_BITS = 13,
     MIN_SHORTCUT_LINE = 16, /* so that no two lines of one reference share a shortcut */
-    QUEUE_SIZE = 64
+    QUEUE_SIZE = 256
 };
 
 enum {
@@ -61,6 +61,19 @@ typedef enum {
 typedef struct Directory Directory;
 typedef struct Level Level;
 
+typedef struct {
+    Request *requests;
+    uint32_t count;
+    uint32_t room;
+    Outlet *outlet; /* NULL if the level serves them itself */
+} Queue;
+
+struct Outlet {
+    /* Takes the level's requests for level_serve_all(), and gives it an empty queue. If it `waits`,
+     * all that it has ever taken is served on return. */
+    void (*pass_on)(Outlet *outlet, Level *level, bool waits);
+};
+
 struct Level {
     Shortcut *shortcuts; /* in pairs, for reads and for writes; NULL if there are none */
     uint64_t spread;     /* see shortcut_to() */
@@ -81,11 +94,11 @@ struct Level {
     uint64_t *used;       /* a bit for each byte of each slot, if watched */
     SparseArray strides;  /* by owner */
 
-    /* Where nothing above depends on the outcome, requests wait here while this machine fetches the
-     * sets that they need. */
-    bool defers;
-    unsigned waiting;
-    Request queue[QUEUE_SIZE];
+    /* Where nothing above depends on the outcome, requests wait, so that this machine can fetch the
+     * sets that they need ahead of time. The levels above touch nothing before this line. */
+    _Alignas(64) bool defers;
+    Queue queue;
+    Request own_requests[QUEUE_SIZE];
 };
 
 /* `watches` holds only what applies to it. The caller links it to the others. */
@@ -101,7 +114,9 @@ void level_enter(Level *level, const Reference *reference, MissMask *misses);
 /* Returns whether a dirty line comes up from an exclusive level. */
 bool level_serve(Level *level, const Request *request);
 
-/* Serves the requests that wait. */
+void level_serve_all(Level *level, const Request *requests, size_t count);
+
+/* Serves the requests that wait, or passes them to its outlet. */
 void level_drain(Level *level);
 
 /* Takes an inclusive level's victim from the levels above. Returns whether it was dirty there. */
@@ -111,6 +126,11 @@ bool level_recall(Level *level, uint64_t victim);
 void level_clean(Level *level, size_t slot);
 void level_remove(Level *level, size_t slot);
 void level_count_use(Level *level, size_t slot);
+
+static inline Queue level_own_queue(Level *level)
+{
+    return (Queue){.requests = level->own_requests, .room = QUEUE_SIZE};
+}
 
 static inline size_t level_words_per_line(const Level *level)
 {

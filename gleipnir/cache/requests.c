@@ -1,6 +1,8 @@
 /* What a level does with a request: the policies of writing, exclusion and prefetch. */
 #include "cache/steps.h"
 
+static const size_t STRIDE = 16;
+
 static bool lacks_parts(const Sets *sets, size_t slot, uint64_t parts)
 {
     return sets->parts && (parts & ~sets->parts[slot].valid);
@@ -212,8 +214,9 @@ G_GNUC_NO_INLINE static bool serve_lines(Level *level, const Request *request)
                                            : serve(level, request, TEMPLATE_PLAIN, false);
 }
 
-ALWAYS_INLINE bool serve_by(Template template, Level *level, const Request *request)
+ALWAYS_INLINE bool serve_from_above(Level *level, const Request *request, Template template)
 {
+    counts_of(level, request->owner)->accesses += !(request->flags & REQUEST_UNCOUNTED);
     return template != TEMPLATE_ANY && is_one_line(level, request)
                ? serve(level, request, template, true)
                : serve_lines(level, request);
@@ -221,23 +224,44 @@ ALWAYS_INLINE bool serve_by(Template template, Level *level, const Request *requ
 
 bool level_serve(Level *level, const Request *request)
 {
-    return level->template == TEMPLATE_ANY ? serve_lines(level, request)
-                                           : serve_by(TEMPLATE_PLAIN, level, request);
+    return level->template == TEMPLATE_ANY ? serve_from_above(level, request, TEMPLATE_ANY)
+                                           : serve_from_above(level, request, TEMPLATE_PLAIN);
+}
+
+/* A request's set is fetched two strides before it is served, and its line one. */
+ALWAYS_INLINE void serve_in_strides(Level *level, const Request *requests, size_t count,
+                                    Template template)
+{
+    const Sets *sets = &level->sets;
+    for (size_t i = 0; i < count + 2 * STRIDE; i++) {
+        if (i < count)
+            sets_prefetch_set(sets, sets_line_of(sets, requests[i].address, true));
+        if (i - STRIDE < count)
+            sets_prefetch_line(sets, sets_line_of(sets, requests[i - STRIDE].address, true));
+        if (i >= 2 * STRIDE)
+            serve_from_above(level, &requests[i - 2 * STRIDE], template);
+    }
+}
+
+void level_serve_all(Level *level, const Request *requests, size_t count)
+{
+    if (level->template == TEMPLATE_BARE)
+        serve_in_strides(level, requests, count, TEMPLATE_BARE);
+    else if (level->template == TEMPLATE_PLAIN)
+        serve_in_strides(level, requests, count, TEMPLATE_PLAIN);
+    else
+        for (size_t i = 0; i < count; i++)
+            level_serve(level, &requests[i]);
 }
 
 void level_drain(Level *level)
 {
-    const Request *end = level->queue + level->waiting;
-    level->waiting = 0;
-    if (level->template != TEMPLATE_ANY)
-        for (const Request *request = level->queue; request < end; request++)
-            sets_prefetch_line(&level->sets, sets_line_of(&level->sets, request->address, true));
-    if (level->template == TEMPLATE_BARE)
-        for (const Request *request = level->queue; request < end; request++)
-            serve_by(TEMPLATE_BARE, level, request);
-    else
-        for (const Request *request = level->queue; request < end; request++)
-            level_serve(level, request);
+    Queue *queue = &level->queue;
+    if (queue->outlet)
+        queue->outlet->pass_on(queue->outlet, level, false);
+    else if (queue->count)
+        level_serve_all(level, queue->requests, queue->count);
+    queue->count = 0;
 }
 
 ALWAYS_INLINE Request request_for(const Level *level, const Reference *reference, MissMask *misses)

@@ -32,17 +32,12 @@ ALWAYS_INLINE bool send_down(const Level *from, Request request)
     Level *level = from->below[(request.flags & REQUEST_OF_CODE) != 0];
     if (!level)
         return false;
-    if (!(request.flags & REQUEST_UNCOUNTED))
-        counts_of(level, request.owner)->accesses++;
     if (!level->defers) {
         Request copy = request; /* lets the original stay in registers */
         return level_serve(level, &copy);
     }
-
-    if (level->template != TEMPLATE_ANY)
-        sets_prefetch_set(&level->sets, sets_line_of(&level->sets, request.address, true));
-    level->queue[level->waiting] = request;
-    if (++level->waiting == QUEUE_SIZE)
+    level->queue.requests[level->queue.count] = request;
+    if (++level->queue.count == level->queue.room)
         level_drain(level);
     return false;
 }
@@ -116,7 +111,8 @@ ALWAYS_INLINE void count_miss(Level *level, const Request *request, Absence abse
 {
     Counts *counts = counts_of(level, request->owner);
     counts->misses++;
-    *request->misses |= level->bit;
+    if (request->misses)
+        *request->misses |= level->bit;
     if (absence.cause == CAUSE_COUNT)
         return;
     counts->causes[absence.cause]++;

@@ -1,6 +1,7 @@
 /* The cache model against a plain one, and against cases worked out in the comments. */
 #include "unit.h"
 
+#include "analysis/lower_levels.h"
 #include "cache/geometry.h"
 #include "plain_hierarchy.h"
 
@@ -141,6 +142,7 @@ static void compare_on(unsigned seed)
     Program program = {random, .range = PICK(random, 500, 3000, 20000)};
     Hierarchy *hierarchy = hierarchy_new(&config, watches);
     Plain *plain = plain_new(&config, watches);
+    LowerLevels *lower = seed % 3 ? NULL : lower_levels_new(hierarchy);
 
     for (unsigned done = 0, count; done < TRACE_LENGTH; done += count) {
         unsigned owners = MIN(4 + done / 50, PLAIN_OWNERS), cores = MIN(1 + done / 500, most_cores);
@@ -149,11 +151,14 @@ static void compare_on(unsigned seed)
         count = 1 + random_below(random, MAX_TEST_RUN);
         for (unsigned i = 0; i < count; i++)
             references[i] = next_reference(&program, owners, cores);
+        bool asks = count % 8 && !lower;
+        if (lower)
+            lower_levels_hurry(lower, count % 4);
         hierarchy_reserve(hierarchy, owners, cores);
-        hierarchy_run(hierarchy, references, count, count % 8 ? misses : NULL);
+        hierarchy_run(hierarchy, references, count, asks ? misses : NULL);
         for (unsigned i = 0; i < count; i++) {
             MissMask expected = plain_run(plain, &references[i]);
-            if (count % 8 && misses[i] != expected)
+            if (asks && misses[i] != expected)
                 fail_msg("seed %u, reference %u: %x, not %x", seed, done + i, misses[i], expected);
         }
     }
@@ -163,6 +168,7 @@ static void compare_on(unsigned seed)
         compare_counts(hierarchy, plain, cache, seed);
         compare_pairs(hierarchy, plain, cache);
     }
+    g_clear_pointer(&lower, lower_levels_free);
     hierarchy_free(hierarchy);
     g_free(plain);
 }

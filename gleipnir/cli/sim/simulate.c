@@ -36,6 +36,8 @@ static Model model_new(const Sim *sim, const HierarchyConfig *config, Fanout *al
      */
     if (sim->estimates_cycles && !sim->changes && sim->configurations->len == 1)
         model.simulation->observer = model.cpi_relay = relay_new(model.simulation->observer);
+    if (!model.simulation->observer && !sim->changes && sim->configurations->len == 1)
+        model.simulation->lower = lower_levels_new(model.simulation->hierarchy);
     if (sim->changes)
         model.remap = remap_new(sim->changes, config->caches[first_data_cache(config)].line,
                                 &model.simulation->stage);
