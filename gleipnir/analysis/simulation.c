@@ -1,5 +1,7 @@
 #include "analysis/simulation.h"
 
+#include "analysis/multiples.h"
+
 static void take(Stage *stage, const Run *run)
 {
     Simulation *simulation = (Simulation *)stage;
@@ -49,11 +51,6 @@ void simulation_free(Simulation *simulation)
     hierarchy_free(simulation->hierarchy);
     g_clear_pointer(&simulation->cpi, cpi_free);
     g_free(simulation);
-}
-
-uint64_t common_divisor(uint64_t a, uint64_t b)
-{
-    return b ? common_divisor(b, a % b) : a;
 }
 
 /* Whether a hit on the latest line of a set leaves the cache as it was. */

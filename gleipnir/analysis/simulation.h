@@ -34,10 +34,8 @@ void stream_spare_data(StreamOptions *options, const GArray *configurations, uns
 void schedule_spare_code(ScheduleOptions *options, const StreamOptions *stream,
                          const GArray *configurations);
 
-/* For the RepeatRules of one kind, with lines of this size. */
+/* In how many sets of such lines a hit on the latest line changes nothing; 0 if it may. */
 uint32_t steady_sets(const HierarchyConfig *config, bool is_fetch, uint32_t line);
-
-uint64_t common_divisor(uint64_t a, uint64_t b);
 
 /* With the hits that the stream left out. */
 Counts simulation_counts(const Simulation *simulation, const Owners *owners, unsigned cache,

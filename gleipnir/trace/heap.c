@@ -98,7 +98,6 @@ void heap_apply(Heap *heap, Process *process, const BlockEvent *event)
 
 void heap_follow_epoch(Heap *heap, const Process *process)
 {
-
     heap->followed_epoch = process->epoch;
     move_gap_anchors(heap, 0, INT64_MAX);
     for (size_t i = 0; i < BLOCK_ANCHORS; i++)

@@ -5,7 +5,6 @@
 static void *run_jobs(void *data)
 {
     Worker *worker = data;
-
     g_mutex_lock(&worker->lock);
     while (worker->finished != worker->submitted || !worker->is_stopping) {
         if (worker->finished == worker->submitted) {
