@@ -128,8 +128,6 @@ static void advise_on_missing_dwarf(Program *program)
 
 void program_answer_captures(Program *program, uint64_t pc, FunctionAnswer *answer)
 {
-    if (!program->checked_for_dwarf)
-        advise_on_missing_dwarf(program);
     Extent extent = EXTENT_ALL;
     DebugInfo *info = program_debug_info_at(program, pc, &extent);
     uint32_t id = 0;
@@ -227,6 +225,8 @@ uint32_t program_instruction_at(Program *program, uint64_t pc)
 
 void program_add_block(Program *program, const BlockMessage *message)
 {
+    if (!program->checked_for_dwarf)
+        advise_on_missing_dwarf(program);
     Tables *tables = program->tables;
     const BlockInstruction *instructions = (const BlockInstruction *)(message + 1);
     const char *at = (const char *)(instructions + message->instruction_count);

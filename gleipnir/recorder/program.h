@@ -13,7 +13,7 @@ void program_set_entry_point(Program *program, uint64_t address);
 
 /* Returns the new object, or 0 if the mapping is none or belongs to a known one. */
 uint32_t program_map_code(Program *program, const MapCodeMessage *mapping, WatchAnswer *watched);
-/* Uses idle time to open the debug information of a library that is sure to run. */
+/* Uses idle time to open the debug information of code that is about to run. */
 void program_look_ahead(Program *program);
 
 void program_unmap(Program *program, const RangeEvent *range);

@@ -11,6 +11,10 @@ extern void VG_(discard_translations)(Addr start, ULong range, const HChar *who)
 extern const HChar *VG_(strerror)(UWord errnum);
 extern UWord *VG_(client_auxv);
 extern Bool VG_(extend_stack)(ThreadId tid, Addr address);
+
+/* Reads the program's memory only in [lowest, highest]. */
+extern Addr vgModuleLocal_get_CFA(Addr pc, Addr sp, Addr fp, Addr lowest, Addr highest);
+
 extern VexControl vex_control;
 
 #define WRAPPER(name) WRAPPER_(__wrap_, name)

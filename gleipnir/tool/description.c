@@ -2,6 +2,11 @@
 
 #include "tool/ring.h"
 
+/* The recorder reads the debug information of some blocks while the next are translated. */
+enum {
+    BLOCKS_PER_FLUSH = 32
+};
+
 typedef struct {
     VgHashNode node; /* keyed by a hash of the description */
     ExitId first_exit;
@@ -93,6 +98,8 @@ ExitId description_send(const Description *description)
         payload += parts[i].size;
     }
     ring_end_event();
+    if (VG_(HT_count_nodes)(sent_blocks) % BLOCKS_PER_FLUSH == 0)
+        ring_flush();
     return sent->first_exit;
 }
 

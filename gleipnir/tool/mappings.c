@@ -22,6 +22,7 @@ static void announce_code(Addr start, SizeT size, const NSegment *segment)
     if (!path)
         return;
     forget_code(start, size);
+    captures_note_code(start, size);
     MapCodeMessage head = {start, segment->offset + (start - segment->start)};
     ring_send_with_text(MESSAGE_MAP_CODE, &head, sizeof head, path);
     const WatchAnswer *watched = &ring_ask()->watched;
