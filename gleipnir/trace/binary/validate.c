@@ -67,7 +67,7 @@ static bool steps_row_is_valid(const Tables *tables, const Step *step)
 {
     return step->kind <= STEP_FRAME && step->instruction < tables->instructions.count &&
            (step->word == NO_WORD || step->word < MAX_BLOCK_WORDS) &&
-           (step->kind != STEP_INSTRUCTION || step->size - 1U < MAX_INSTRUCTION_BYTES) &&
+           (step->kind != STEP_INSTRUCTION || step->size <= MAX_INSTRUCTION_BYTES) &&
            (step_is_access(step) || step->kind == STEP_FRAME ||
             !(step->flags & (STEP_GUARDED | STEP_CALL | STEP_RETURN)));
 }
@@ -79,6 +79,13 @@ static bool exits_row_is_valid(const Tables *tables, const Exit *exit)
         return false;
     const Block *block = &tables->blocks.rows[exit->block];
     return (size_t)(exit - tables->exits.rows) - block->first_exit < block->exit_count;
+}
+
+/* An instruction that Valgrind cannot decode has no size, and lies past its block's last exit. */
+static bool step_can_run(const Step *step, const Exit *exit)
+{
+    return (step->word == NO_WORD || step->word < exit->word_count) &&
+           (step->kind != STEP_INSTRUCTION || step->size);
 }
 
 /* Each exit has the steps and words of the one before it, and perhaps more. A reader keeps state
@@ -101,7 +108,7 @@ static bool blocks_row_is_valid(const Tables *tables, const Block *block)
             exit->instruction_count != count_instructions(steps, exit->step_count))
             return false;
         for (uint32_t step = previous.step_count; step < exit->step_count; step++)
-            if (steps[step].word != NO_WORD && steps[step].word >= exit->word_count)
+            if (!step_can_run(&steps[step], exit))
                 return false;
         previous = *exit;
     }
