@@ -43,6 +43,11 @@ check_damaged() {
     assert_refused '--read-debug=' --read-debug=
 }
 
+@test "an output file that names an unset variable" {
+    assert_refused 'NOT_SET' --gleipnir-out-file='%q{NOT_SET}'
+    assert_count 0 'gleipnir-recorder' log
+}
+
 @test "an output file in a folder that does not exist" {
     assert_refused 'missing/trace.*No such file' --gleipnir-out-file=missing/trace
     assert_refused 'missing/name.*No such file' --out=missing/name

@@ -18,11 +18,14 @@ static Bool in_fork;
 static Int child_socket = NO_RECORDER; /* during a fork */
 static Bool in_exec;
 
-static void open_trace(UInt forking_thread)
+static HChar *expand_out_file(const HChar *pattern)
 {
-    HChar *own_pattern = forking_thread ? later_images_pattern() : NULL;
-    HChar *path =
-        VG_(expand_file_name)("--gleipnir-out-file", own_pattern ? own_pattern : options.out_file);
+    return VG_(expand_file_name)("--gleipnir-out-file", pattern);
+}
+
+/* Frees the path. */
+static void open_trace(HChar *path, UInt forking_thread)
+{
     OpenMessage open = {
         .binary = options.binary,
         .instructions = options.instructions,
@@ -43,11 +46,11 @@ static void open_trace(UInt forking_thread)
     RING_SEND(EVENT_START, StartEvent, open.pid, forking_thread, program_entry_point());
     ring_ask();
     VG_(free)(path);
-    VG_(free)(own_pattern);
 }
 
 void lifetime_begin(void)
 {
+    HChar *path = expand_out_file(options.out_file); /* a bad name ends the run here */
     Int socket = NO_RECORDER;
     if (!options.first_only || !options.family_key)
         socket = options.host_socket ? (Int)options.host_socket : launch_recorder();
@@ -59,7 +62,7 @@ void lifetime_begin(void)
                             *(HChar **)VG_(indexXA)(VG_(args_for_client), i));
     if (options.rank)
         ring_send_with_text(MESSAGE_RANK, NULL, 0, options.rank);
-    open_trace(0);
+    open_trace(path, 0);
 }
 
 void lifetime_report_counters(void)
@@ -125,7 +128,9 @@ static void before_fork(ThreadId tid)
 static void in_child(ThreadId tid)
 {
     ring_connect(child_socket);
-    open_trace(thread_number(tid));
+    HChar *pattern = later_images_pattern();
+    open_trace(expand_out_file(pattern), thread_number(tid));
+    VG_(free)(pattern);
     child_socket = NO_RECORDER;
     in_fork = False;
     threads_keep_only(tid);
