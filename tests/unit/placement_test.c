@@ -62,7 +62,8 @@ static void make_accesses(Scene *scene, GRand *random, unsigned cores)
                                            random_below(random, cores),
                                            1};
     }
-    scene->run = (Run){scene->references, scene->offsets, NULL, ACCESSES, 0, 2 * OBJECTS, cores};
+    scene->run =
+        (Run){scene->references, scene->offsets, NULL, ACCESSES, 0, 2 * OBJECTS, cores, false};
 }
 
 static void feed(const Scene *scene, Stage *stage)
