@@ -82,8 +82,9 @@ static void test_random_runs(G_GNUC_UNUSED void **state)
         for (size_t done = 0, size; done < count; done += size) {
             size = g_rand_int_range(random, 1, MAX_RUN);
             size = MIN(size, count - done);
-            timeline->stage.take(&timeline->stage, &(Run){references + done, offsets + done,
-                                                          masks + done, size, 1, 1, MAX_CORES});
+            timeline->stage.take(&timeline->stage,
+                                 &(Run){references + done, offsets + done, masks + done, size, 1, 1,
+                                        MAX_CORES, false});
         }
         stage_finish(&timeline->stage);
         assert_int_equal(timeline->time, accesses);
