@@ -1,22 +1,66 @@
 #include "tool/chasing.h"
 
 #include "tool/core_private.h"
+#include "tool/countdown.h"
 #include "tool/ir.h"
 #include "tool/scopes.h"
+#include "tool/tracing.h"
 #include "tool/watches.h"
+
+/* More make few blocks longer at run time, and all slower to translate. */
+enum {
+    MAX_PASSED_BRANCHES = 3
+};
 
 static Addr translation_start;
 static Bool is_speculating;
+static UInt passed_branches;
 
-/* Code that may never run must not be reported as unknown. */
+/* A watched function must start a block. */
+static Bool must_start_block(Addr pc)
+{
+    return watch_at(pc) || scopes_watch(pc);
+}
+
+/* If the block ends in a conditional branch forward, makes that a side exit and returns True. */
+static Bool pass_forward_branch(IRSB *block, Addr after)
+{
+    IRStmt *exit = block->stmts[block->stmts_used - 2];
+    IRExpr **next = &block->stmts[block->stmts_used - 1]->Ist.Put.data;
+    if (exit->tag != Ist_Exit || exit->Ist.Exit.jk != Ijk_Boring || (*next)->tag != Iex_Const)
+        return False;
+    Addr side = exit->Ist.Exit.dst->Ico.U64;
+    Addr ahead = (*next)->Iex.Const.con->Ico.U64;
+    if (VG_MIN(side, ahead) != after || side == ahead || must_start_block(after) ||
+        !VG_(am_is_valid_for_client)(after, 1, VKI_PROT_EXEC))
+        return False;
+    if (side == after) {
+        exit->Ist.Exit.guard = IRExpr_Unop(Iop_Not1, exit->Ist.Exit.guard);
+        exit->Ist.Exit.dst = IRConst_U64(ahead);
+        *next = ir_word(after);
+    }
+    return True;
+}
+
+/* VEX follows only one jump, so forward branches are passed here, without ending its basic block.
+ * Code that may never run must not be reported as unknown. */
 Decoding WRAPPER(disInstr_AMD64)(IRSB *block, const UChar *code, Long offset, Addr pc, VexArch arch,
                                  const VexArchInfo *arch_info, const VexAbiInfo *abi,
                                  VexEndness order, Bool reports)
 {
     if (!translation_start)
         translation_start = pc;
-    return WRAPPED(disInstr_AMD64)(block, code, offset, pc, arch, arch_info, abi, order,
-                                   reports && !is_speculating);
+    Decoding decoding = WRAPPED(disInstr_AMD64)(block, code, offset, pc, arch, arch_info, abi,
+                                                order, reports && !is_speculating);
+    if (decoding.jump == Ijk_Boring && passed_branches < MAX_PASSED_BRANCHES &&
+        vex_control.guest_chase && tracing_instruments() && !countdown_single_steps() &&
+        pass_forward_branch(block, pc + decoding.length)) {
+        passed_branches++;
+        is_speculating = True;
+        decoding.next = DECODING_GOES_ON;
+        decoding.jump = Ijk_INVALID;
+    }
+    return decoding;
 }
 
 /* VEX only follows an instruction that has no side exit, so an empty one goes after the branch. */
@@ -73,9 +117,7 @@ void chasing_steer(IRSB *block, Bool must_be_exact)
     Addr pc = last_instruction(block, &exits);
     if (must_be_exact && exits && (exits > 1 || !follow_likelier_arm(block, pc)))
         vex_control.guest_chase = False;
-    /* A watched function must start a block. */
-    Addr next = block->next->Iex.Const.con->Ico.U64;
-    if (watch_at(next) || scopes_watch(next))
+    if (must_start_block(block->next->Iex.Const.con->Ico.U64))
         vex_control.guest_chase = False;
 }
 
@@ -93,5 +135,6 @@ void chasing_finish(IRSB *translation)
     vex_control.guest_chase = VG_(clo_vex_control).guest_chase;
     vex_control.iropt_unroll_thresh = VG_(clo_vex_control).iropt_unroll_thresh;
     translation_start = 0;
+    passed_branches = 0;
     is_speculating = False;
 }

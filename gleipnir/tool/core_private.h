@@ -39,9 +39,15 @@ Bool WRAPPED(vgPlain_search_unredir_transtab)(Addr *code, Addr pc);
 Bool WRAPPER(vgPlain_gdbserver_report_signal)(vki_siginfo_t *info, ThreadId tid);
 Bool WRAPPED(vgPlain_gdbserver_report_signal)(vki_siginfo_t *info, ThreadId tid);
 
-/* Decodes one instruction. The result is only passed on. */
+/* Decodes one instruction. The result is VEX's DisResult. */
 typedef struct {
-    UInt fields[4];
+    UInt length;
+    enum {
+        DECODING_STOPS = 0x10,
+        DECODING_GOES_ON
+    } next;
+    UInt hint;
+    IRJumpKind jump; /* Ijk_INVALID if it goes on */
 } Decoding;
 typedef Decoding Decoder(IRSB *block, const UChar *code, Long offset, Addr pc, VexArch arch,
                          const VexArchInfo *arch_info, const VexAbiInfo *abi, VexEndness order,
