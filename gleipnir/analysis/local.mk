@@ -87,6 +87,8 @@ analysis_sources = \
 	gleipnir/analysis/reuse_stack.h \
 	gleipnir/analysis/samples.c \
 	gleipnir/analysis/samples.h \
+	gleipnir/analysis/sampling/allocation.c \
+	gleipnir/analysis/sampling/allocation.h \
 	gleipnir/analysis/sampling/clusters.c \
 	gleipnir/analysis/sampling/clusters.h \
 	gleipnir/analysis/sampling/estimates.c \
@@ -95,6 +97,8 @@ analysis_sources = \
 	gleipnir/analysis/sampling/expansion.h \
 	gleipnir/analysis/sampling/phases.c \
 	gleipnir/analysis/sampling/phases.h \
+	gleipnir/analysis/sampling/rarities.c \
+	gleipnir/analysis/sampling/rarities.h \
 	gleipnir/analysis/sampling/rows.c \
 	gleipnir/analysis/sampling/rows.h \
 	gleipnir/analysis/sampling/sampler.c \

@@ -75,6 +75,15 @@ agrees() {
     cells misses level=D1 name=burst | is_near 1228800
 }
 
+@test "one burst speaks for the others, and long samples for the intervals between them" {
+    compile gcc -g -O1 cache/bursts.c
+    gleipnir record -o trace -- ./program
+    expect_status 0 sim --sample --cpi --by=variable --format=csv trace
+    cells misses level=D1 name=swept | is_near 393216
+    expect_status 0 sim --sample-length=9M --sample-error=100 --by=variable --format=csv trace
+    cells reads level=D1 name=polled | is_near 1236000
+}
+
 @test "a level that the samples cannot warm gets bounds only, until they are longer" {
     expect_status 0 sim --sample --L2=4M,16,64 "$LONG"
     assert_match '^L2 +[0-9,]+ +- +[0-9,]+ +[0-9,]+ +-$' stdout

@@ -1,6 +1,8 @@
-/* Clustering finds planted clusters, and the doubt about a sample covers what it did not see. */
+/* Clustering finds planted clusters, the doubt about a sample covers what it did not see, and
+ * further samples go where the variance is. */
 #include "unit.h"
 
+#include "analysis/sampling/allocation.h"
 #include "analysis/sampling/clusters.h"
 #include "analysis/sampling/warmth.h"
 #include "analysis/simulation.h"
@@ -70,7 +72,7 @@ static void check_bounds(GRand *random)
         uint64_t truth = hierarchy_counts(whole->hierarchy, 0, 0).misses - before;
         if (g_rand_boolean(random))
             continue;
-        warmth_begin_sample(warmth);
+        warmth_begin_sample(warmth, stretch);
         warmth_clear(warmth);
         run_stretch(sampled, references, count);
         const uint32_t *outcomes = warmth_outcomes(warmth, 0);
@@ -95,9 +97,54 @@ static void test_doubt_covers_the_truth(void **state)
     }
 }
 
+static void check_allocation(GRand *random)
+{
+    enum {
+        LENGTH = 1000,
+        INTERVAL = 100 * LENGTH
+    };
+    Intervals intervals = {0};
+    Phases phases = {.intervals = &intervals, .count = 2 + random_below(random, 8)};
+    Demand demand = {.budget = random_below(random, 500 * LENGTH),
+                     .warming = random_below(random, LENGTH),
+                     .may_lengthen = g_rand_boolean(random)};
+    uint32_t size = 3 + random_below(random, 100);
+    unsigned worst = random_below(random, phases.count);
+    Quota quotas[MAX_PHASES];
+    for (unsigned i = 0; i < phases.count; i++) {
+        phases.rows[i] = (Phase){size, (uint64_t)size * INTERVAL, 0};
+        intervals.count += size;
+        demand.variances[i] = g_rand_double(random) + 2 * (i == worst);
+        quotas[i] = (Quota){3, LENGTH};
+    }
+    allocate_samples(&phases, &demand, quotas);
+    double cost = 0;
+    for (unsigned i = 0; i < phases.count; i++) {
+        assert_in_range(quotas[i].count, 3, quotas[worst].count);
+        assert_in_range(quotas[i].length, LENGTH, quotas[worst].length);
+        bool is_longer = quotas[i].length > LENGTH;
+        assert_true(!is_longer || (demand.may_lengthen && quotas[i].count == size));
+        cost +=
+            (quotas[i].count - (is_longer ? 0 : 3)) * ((double)quotas[i].length + demand.warming);
+    }
+    assert_true(cost <= demand.budget);
+    /* With a goal of no variance, only the budget or the intervals end it. */
+    assert_true(quotas[worst].count == size || cost + LENGTH + demand.warming > demand.budget);
+}
+
+static void test_allocation_keeps_to_the_budget(void **state)
+{
+    (void)state;
+    for (unsigned trial = 0; trial < TRIALS; trial++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(trial);
+        check_allocation(random);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(test_planted_clusters),
-                                       cmocka_unit_test(test_doubt_covers_the_truth)};
+                                       cmocka_unit_test(test_doubt_covers_the_truth),
+                                       cmocka_unit_test(test_allocation_keeps_to_the_budget)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

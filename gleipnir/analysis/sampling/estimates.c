@@ -9,9 +9,6 @@ enum {
     FEWEST_MISSES_FOR_COST = 100
 };
 
-/* Beyond this load, some sets are likely to overflow. */
-static const double safe_load = 0.75;
-
 /* A value is a guess if more than this part of it is in doubt. */
 static const double most_doubt = 0.2;
 
@@ -28,26 +25,32 @@ static void count_unseen(Estimates *estimates)
         estimates->unseen_squares[is_fetch] = g_new0(double, segments->tables->functions.count);
     for (uint32_t id = 0; id < segments->count; id++) {
         const Segment *segment = &segments->rows[id];
-        if (estimates->expansion->runs[id] > 0)
-            continue;
-        for (unsigned kind = 0; kind < KIND_COUNT; kind++)
-            estimates->unseen[kind] += segment->runs * segment->accesses[kind];
-        for (unsigned kind = 0; kind < KIND_COUNT && segment->runs > 0; kind++)
-            estimates->unseen_steps[kind == REFERENCE_FETCH] += segment->accesses[kind];
-        estimates->unseen_squares[false][segment->function] +=
-            pow(segment->runs * segment->roaming, 2);
+        double runs = segment->runs * expansion_unseen_part(estimates->expansion, id);
+        estimates->unseen_squares[false][segment->function] += pow(runs * segment->roaming, 2);
         estimates->unseen_squares[true][segment->function] +=
-            pow(segment->runs * segment->accesses[REFERENCE_FETCH] / INSTRUCTIONS_PER_LINE, 2);
+            pow(runs * segment->accesses[REFERENCE_FETCH] / INSTRUCTIONS_PER_LINE, 2);
+        if (estimates->expansion->sights[id].runs > 0 || runs == 0)
+            continue;
+        for (unsigned kind = 0; kind < KIND_COUNT; kind++) {
+            estimates->unseen[kind] += runs * segment->accesses[kind];
+            estimates->unseen_steps[kind == REFERENCE_FETCH] += segment->accesses[kind];
+        }
     }
 }
 
-static double counted_misses(const Sampler *sampler, unsigned cache)
+/* What one more of an outcome adds to the misses that were timed. */
+static int timed_part(Outcome outcome)
+{
+    return outcome == HIDDEN_MISS ? -1 : outcome != DOUBTED_HIT;
+}
+
+static double timed_misses(const Sampler *sampler, unsigned cache)
 {
     double misses = 0;
     for (uint32_t i = 0; i < sampler->phases->intervals->count; i++)
-        for (Outcome outcome = 0; sampler->samples[i] && outcome < DOUBTED_HIT; outcome++)
+        for (Outcome outcome = 0; sampler->samples[i] && outcome < OUTCOME_COUNT; outcome++)
             FOR_EACH_OBSERVATION(seen, sampler->samples[i]->measures[measure_of(cache, outcome)])
-                misses += seen->value;
+                misses += timed_part(outcome) * (double)seen->value;
     return misses;
 }
 
@@ -60,7 +63,7 @@ static void find_miss_cycles(Estimates *estimates)
     double last_misses[MAX_CACHES] = {0}; /* that missed none below */
     int above[MAX_CACHES];
     for (unsigned i = 0; i < config->count; i++) {
-        double misses = counted_misses(sampler, i);
+        double misses = timed_misses(sampler, i);
         MissMask mask = caches_above(config, i, config->caches[i].holds == HOLDS_CODE);
         above[i] = mask ? (int)g_bit_storage(mask) - 1 : -1;
         last_misses[i] = misses;
@@ -70,11 +73,17 @@ static void find_miss_cycles(Estimates *estimates)
     double exposure[MAX_CACHES];
     for (unsigned i = 0; i < config->count; i++) {
         double penalty = cpi_penalty(sampler->cpi, i);
-        exposure[i] = above[i] < 0 ? 1 : exposure[above[i]];
-        if (last_misses[i] >= FEWEST_MISSES_FOR_COST && penalty > 0)
+        double added = MAX(penalty - (above[i] < 0 ? 0 : cpi_penalty(sampler->cpi, above[i])), 0);
+        if (last_misses[i] >= FEWEST_MISSES_FOR_COST && penalty > 0) {
             exposure[i] = MIN(sampler->miss_stalls[i] / last_misses[i] / penalty, 1);
-        double added = penalty - (above[i] < 0 ? 0 : cpi_penalty(sampler->cpi, above[i]));
-        estimates->miss_cycles[i] = exposure[i] * MAX(added, 0);
+            double cycles = exposure[i] * added;
+            estimates->miss_cycles[i] = (Figure){cycles, cycles, cycles, false};
+        } else {
+            /* No more misses overlap than there are buffers. */
+            double least = 1.0 / cpi_parameters(sampler->cpi)->buffers;
+            exposure[i] = above[i] < 0 ? 1 : MAX(exposure[above[i]], least);
+            estimates->miss_cycles[i] = (Figure){exposure[i] * added, 0, added, true};
+        }
     }
 }
 
@@ -84,16 +93,8 @@ Estimates *estimates_new(const Sampler *sampler)
     estimates->expansion = expansion_new(sampler);
     estimates->config = &sampler->simulation->config;
     double share = (double)sampler->simulated / (double)sampler->phases->intervals->instructions;
-    for (unsigned i = 0; i < estimates->config->count; i++) {
-        const CacheConfig *cache = &estimates->config->caches[i];
+    for (unsigned i = 0; i < estimates->config->count; i++)
         estimates->footprints[i] = warmth_footprint(sampler->warmth, i, MIN(share, 1));
-        bool is_plain = cache->replacement == REPLACE_LRU && cache->sub_block == cache->line &&
-                        cache->prefetch == PREFETCH_NONE &&
-                        cache->inclusion != INCLUSION_EXCLUSIVE && !cache->skips_write_allocation;
-        double room = is_plain ? safe_load * (double)cache->size / cache->line : -1;
-        estimates->holds_all[i] = estimates->footprints[i].most <= room;
-        estimates->may_hold_all[i] = estimates->footprints[i].likely <= room;
-    }
     count_unseen(estimates);
     if (sampler->cpi)
         find_miss_cycles(estimates);
@@ -109,14 +110,17 @@ void estimates_free(Estimates *estimates)
 }
 
 /* What one of a cache's misses adds to the quantity. */
-static double worth(const Estimates *estimates, unsigned quantity, unsigned cache)
+static double worth(const Estimates *estimates, unsigned quantity, unsigned cache, Side side)
 {
-    return quantity >= QUANTITY_CYCLES ? estimates->miss_cycles[cache] : quantity == cache;
+    const Figure *cycles = &estimates->miss_cycles[cache];
+    if (quantity < QUANTITY_CYCLES)
+        return quantity == cache;
+    return side == LOW ? cycles->low : side == HIGH ? cycles->high : cycles->value;
 }
 
 static bool counts_as_miss(Outcome outcome, Side side, bool holds_all)
 {
-    if (holds_all && outcome != SURE_MISS && outcome != DOUBTED_MISS)
+    if (outcome == HIDDEN_MISS || (holds_all && outcome != SURE_MISS && outcome != DOUBTED_MISS))
         return false;
     if (outcome == DOUBTED_HIT)
         return side == HIGH;
@@ -129,13 +133,13 @@ static Formula formula_of(const Estimates *estimates, unsigned quantity, Side si
     Formula formula = {
         {[MEASURE_STALLS] = is_time, [MEASURE_OTHER_CYCLES] = quantity == QUANTITY_CYCLES}};
     for (unsigned cache = 0; cache < estimates->config->count; cache++) {
+        const Footprint *footprint = &estimates->footprints[cache];
+        bool holds_all = side == LIKELY ? footprint->may_fit : footprint->fits;
         for (Outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++) {
-            /* The stalls already hold the misses as they were simulated. */
-            bool holds_all =
-                (side == LIKELY ? estimates->may_hold_all : estimates->holds_all)[cache];
-            int change =
-                counts_as_miss(outcome, side, holds_all) - (is_time && outcome != DOUBTED_HIT);
-            formula.of[measure_of(cache, outcome)] = change * worth(estimates, quantity, cache);
+            /* The stalls already hold the misses that were timed. */
+            int change = counts_as_miss(outcome, side, holds_all) - is_time * timed_part(outcome);
+            formula.of[measure_of(cache, outcome)] =
+                change * worth(estimates, quantity, cache, side);
         }
     }
     return formula;
@@ -157,7 +161,7 @@ static WorstCase worst_case(const Estimates *estimates, unsigned quantity)
     for (unsigned cache = 0; cache < estimates->config->count; cache++)
         for (unsigned is_fetch = 0; is_fetch < 2; is_fetch++)
             if (cache_holds(&estimates->config->caches[cache], is_fetch))
-                worst.of[is_fetch] += worth(estimates, quantity, cache);
+                worst.of[is_fetch] += worth(estimates, quantity, cache, LIKELY);
     return worst;
 }
 
@@ -168,7 +172,8 @@ static double unseen_square(const Estimates *estimates, WorstCase worst, uint32_
            worst.of[true] * worst.of[true] * estimates->unseen_squares[true][function];
 }
 
-double estimates_unseen(const Estimates *estimates, unsigned quantity)
+/* How much the unseen code might add. */
+static double unseen_margin(const Estimates *estimates, unsigned quantity)
 {
     WorstCase worst = worst_case(estimates, quantity);
     double squares = 0;
@@ -177,15 +182,15 @@ double estimates_unseen(const Estimates *estimates, unsigned quantity)
     return sqrt(squares);
 }
 
-static Footprint compulsory(const Estimates *estimates, unsigned quantity)
+static Figure compulsory(const Estimates *estimates, unsigned quantity)
 {
-    Footprint sum = {0};
+    Figure sum = {0};
     for (unsigned cache = 0; cache < estimates->config->count; cache++) {
-        double factor = estimates->holds_all[cache] * worth(estimates, quantity, cache);
-        sum.least += factor * estimates->footprints[cache].least;
-        sum.likely += estimates->may_hold_all[cache] * worth(estimates, quantity, cache) *
-                      estimates->footprints[cache].likely;
-        sum.most += factor * estimates->footprints[cache].most;
+        const Footprint *footprint = &estimates->footprints[cache];
+        sum.value +=
+            footprint->may_fit * footprint->likely * worth(estimates, quantity, cache, LIKELY);
+        sum.low += footprint->fits * footprint->least * worth(estimates, quantity, cache, LOW);
+        sum.high += footprint->fits * footprint->most * worth(estimates, quantity, cache, HIGH);
     }
     return sum;
 }
@@ -196,9 +201,9 @@ Figure estimates_rest(const Estimates *estimates, unsigned quantity, double of_o
     double all = (double)estimates->expansion->sampler->phases->intervals->instructions;
     double unseen = estimates->unseen[REFERENCE_FETCH];
     double alike = of_owners * unseen / MAX(all - unseen, 1);
-    Footprint first = compulsory(estimates, quantity);
-    return (Figure){first.likely + alike, first.least,
-                    MAX(first.most, first.likely) + alike + estimates_unseen(estimates, quantity),
+    Figure first = compulsory(estimates, quantity);
+    return (Figure){first.value + alike, first.low,
+                    MAX(first.high, first.value) + alike + unseen_margin(estimates, quantity),
                     true};
 }
 
@@ -247,7 +252,8 @@ static double uncaught(const Estimates *estimates, unsigned quantity)
         const CacheConfig *cache = &estimates->config->caches[i];
         double refills =
             MIN((double)cache->size / cache->line * phases->count, estimates->footprints[i].least);
-        most += worth(estimates, quantity, i) * (MAX(rare, 0) + !estimates->holds_all[i] * refills);
+        most += worth(estimates, quantity, i, LIKELY) *
+                (MAX(rare, 0) + !estimates->footprints[i].fits * refills);
     }
     return most;
 }
@@ -257,11 +263,11 @@ Figure estimates_total(const Estimates *estimates, unsigned quantity)
     double doubt;
     g_autofree Figure *seen = scale_rows(estimates, quantity, (RowMap){NULL, 1}, &doubt);
     Figure rest = estimates_rest(estimates, quantity, seen->value);
-    Footprint first = compulsory(estimates, quantity);
+    Figure first = compulsory(estimates, quantity);
     double between = uncaught(estimates, quantity);
     double value = seen->value + rest.value;
     return (Figure){value, seen->low + rest.low, seen->high + rest.high + between,
-                    doubt + first.most - first.least + between > most_doubt * value};
+                    doubt + first.high - first.low + between > most_doubt * value};
 }
 
 /* For each row, the square of what unseen parts of its functions might add. */
@@ -286,8 +292,8 @@ Figure *estimates_rows(const Estimates *estimates, unsigned quantity, RowMap row
     g_autofree double *doubts = g_new(double, rows.count);
     Figure *figures = scale_rows(estimates, quantity, rows, doubts);
     g_autofree double *squares = of_code ? unseen_by_row(estimates, quantity, rows) : NULL;
-    double anywhere = estimates_unseen(estimates, quantity);
-    double first = compulsory(estimates, quantity).most;
+    double anywhere = unseen_margin(estimates, quantity);
+    double first = compulsory(estimates, quantity).high;
     double between = uncaught(estimates, quantity);
     for (uint32_t i = 0; i < rows.count; i++) {
         figures[i].high += first + between + (squares ? sqrt(squares[i]) : anywhere);

@@ -15,14 +15,11 @@ typedef struct {
 typedef struct {
     Expansion *expansion;
     const HierarchyConfig *config;
-    /* A cache that holds all of the run's lines misses each once, wherever the samples fall. */
-    bool holds_all[MAX_CACHES];
-    bool may_hold_all[MAX_CACHES]; /* likely enough for the value, but not for the bounds */
     Footprint footprints[MAX_CACHES];
-    double unseen[KIND_COUNT]; /* accesses by code that no sample saw */
-    double *unseen_squares[2]; /* by function, for data and code; see estimates_unseen() */
-    double unseen_steps[2];    /* that ran at all, for data and code */
-    double miss_cycles[MAX_CACHES];
+    double unseen[KIND_COUNT];      /* accesses by code that no sample saw */
+    double *unseen_squares[2];      /* by function, for data and code; see unseen_square() */
+    double unseen_steps[2];         /* that ran at all, for data and code */
+    Figure miss_cycles[MAX_CACHES]; /* of one more; its bounds part only if none was timed */
 } Estimates;
 
 Estimates *estimates_new(const Sampler *sampler);
@@ -47,8 +44,5 @@ Figure estimates_total(const Estimates *estimates, unsigned quantity);
 /* For each row, without the rest; the caller frees the result. Rows that are `of_code` have nothing
  * in other functions than their owners'. */
 Figure *estimates_rows(const Estimates *estimates, unsigned quantity, RowMap rows, bool of_code);
-
-/* How much the unseen code might add. */
-double estimates_unseen(const Estimates *estimates, unsigned quantity);
 
 #endif

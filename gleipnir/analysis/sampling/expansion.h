@@ -3,23 +3,37 @@
  * A sample first stands for an equal part of its phase. Then all that was seen of a segment is
  * scaled so that its runs come out as many as the trace says: a combined ratio estimate for each
  * segment. So it does not matter which code a sample happened to catch, only how that code fared.
+ *
+ * An interval that was taken whole stands for itself. It also speaks for the rare segments, those
+ * that too few other samples saw.
  */
 #ifndef GLEIPNIR_ANALYSIS_SAMPLING_EXPANSION_H
 #define GLEIPNIR_ANALYSIS_SAMPLING_EXPANSION_H
 
 #include "analysis/sampling/sampler.h"
 
+/* What the samples saw of a segment. */
+typedef struct {
+    double runs;    /* by their weights; 0 if none saw it */
+    double squares; /* of each sample's part of those */
+    bool is_rare;
+} Sight;
+
 typedef struct {
     const Sampler *sampler;
     const Owners *owners;
     double weights[MAX_PHASES];
     uint32_t samples[MAX_PHASES]; /* without the whole ones */
-    double *runs; /* of each segment, by those weights; 0 if no such sample saw it */
+    Sight *sights;                /* by segment */
 } Expansion;
 
 Expansion *expansion_new(const Sampler *sampler);
 void expansion_free(Expansion *expansion);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Expansion, expansion_free)
+
+/* The part of a segment's runs that the samples do not speak for: all if none saw it, and most if
+ * they saw far fewer than their share, since the rest then lie in bursts of another kind. */
+double expansion_unseen_part(const Expansion *expansion, uint32_t segment);
 
 /* A weighted sum of the measures. */
 typedef struct {

@@ -151,28 +151,34 @@ bool sampler_take(Sampler *sampler, uint32_t interval, uint64_t warming, uint64_
 {
     const Interval *place = &sampler->phases->intervals->rows[interval];
     Source *source = sampler->source;
-    bool is_whole = length >= (place->end - place->start) / 2;
+    uint64_t size = place->end - place->start;
     if (!binary_source_jump(source, place->first_chunk, place->last_chunk, sampler->names_heap,
                             error))
         return false;
-    warmth_begin_sample(sampler->warmth);
-    if (!run_until(sampler, place->start + (is_whole ? 0 : warming), error))
+    warmth_begin_sample(sampler->warmth, interval);
+    if (!run_until(sampler, place->start + MIN(warming, size / 4), error))
         return false;
     forget_counts(sampler);
 
     uint64_t start = source->instructions;
     CpiStack before = sampler->cpi ? cpi_stack(sampler->cpi) : (CpiStack){0};
-    if (!run_until(sampler, is_whole ? UINT64_MAX : start + length, error))
+    if (!run_until(sampler, length < size ? start + length : UINT64_MAX, error))
         return false;
     sample_free(sampler->samples[interval], sampler->measure_count);
     Sample *sample = sampler->samples[interval] = sample_new(sampler->measure_count);
     sample->instructions = source->instructions - start;
-    sample->is_whole = is_whole;
     observe_owners(sampler, sample);
     if (sampler->cpi)
         observe_cycles(sampler, sample, &before);
-    if (is_whole)
-        segments_leave_out(sampler->segments, place);
     sampler->simulated += source->instructions - place->start;
+    return true;
+}
+
+bool sampler_take_whole(Sampler *sampler, uint32_t interval, GError **error)
+{
+    if (!sampler_take(sampler, interval, 0, UINT64_MAX, error))
+        return false;
+    sampler->samples[interval]->is_whole = true;
+    segments_leave_out(sampler->segments, &sampler->phases->intervals->rows[interval]);
     return true;
 }

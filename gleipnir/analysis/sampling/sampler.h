@@ -29,7 +29,7 @@ typedef struct {
 
 typedef struct {
     uint64_t instructions; /* that were counted */
-    bool is_whole;         /* then it stands for its interval alone */
+    bool is_whole;         /* it was chosen for its rare code, so it does not stand for its phase */
     GArray *runs;          /* of Observation, by segment */
     GArray *measures[];    /* likewise, by owner */
 } Sample;
@@ -64,10 +64,16 @@ Sampler *sampler_new(Source *source, const Phases *phases, const SamplerOptions 
 void sampler_free(Sampler *sampler);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sampler, sampler_free)
 
-/* From the interval's start, warms for at least so many instructions and then counts at least so
- * many. If it has too few for that, it is taken whole. Replaces an earlier sample. */
+/* From the interval's start, warms for so many instructions and then counts so many, as far as it
+ * has them. Both replace an earlier sample that was not whole. */
 bool sampler_take(Sampler *sampler, uint32_t interval, uint64_t warming, uint64_t length,
                   GError **error);
+bool sampler_take_whole(Sampler *sampler, uint32_t interval, GError **error);
+
+static inline bool sampler_has_whole(const Sampler *sampler, uint32_t interval)
+{
+    return sampler->samples[interval] && sampler->samples[interval]->is_whole;
+}
 
 #define FOR_EACH_OBSERVATION(seen, array)                                                          \
     for (const Observation *(seen) = (const Observation *)(array)->data,                           \

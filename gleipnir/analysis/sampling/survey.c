@@ -1,7 +1,10 @@
 #include "analysis/sampling/survey.h"
 
+#include <float.h>
 #include <math.h>
 
+#include "analysis/sampling/allocation.h"
+#include "analysis/sampling/rarities.h"
 #include "trace/binary/format.h"
 
 enum {
@@ -9,18 +12,20 @@ enum {
     FIRST_SAMPLES = 64,
     LONGEST_WARMING = CHUNK_INSTRUCTIONS / 4,
     FEWEST_IN_PHASE = 3,
-    MORE_ROUNDS = 2,
     INTERVALS_PER_WHOLE_ONE = 100
 };
 
-/* Asking for a little more than seems needed usually saves a round. */
+/* Aiming at a little less variance than is allowed usually saves a round. */
 static const double reserve = 1.2;
+
+/* The part of the run at which no more samples are added, with the usual length and error. */
+static const double usual_budget = 0.023;
 
 /* The part of the run that the first samples may spend on longer warming. */
 static const double warming_budget = 0.025;
 
 /* The part of a result that must be in doubt for that. */
-static const double doubt_worth_warming = 0.1;
+static const double doubt_worth_warming = 0.25;
 
 typedef struct {
     Sampler *sampler;
@@ -28,7 +33,7 @@ typedef struct {
     GRand *random;
     double warming;             /* the least; it is up to a half more */
     GArray *queues[MAX_PHASES]; /* each phase's intervals, in the order in which to sample them */
-    uint32_t taken[MAX_PHASES];
+    Quota taken[MAX_PHASES];
 } Survey;
 
 static uint32_t reverse_bits(uint32_t number, unsigned bits)
@@ -64,24 +69,39 @@ static GArray *queue_phase(const Phases *phases, unsigned phase, GRand *random)
 }
 
 /* In the order of the trace, which keeps the caches and the heap closest to the truth. */
-static bool take_round(Survey *survey, const double *wanted, GError **error)
+static bool take_round(Survey *survey, const Quota *wanted, GError **error)
 {
     const Phases *phases = survey->sampler->phases;
     g_autofree bool *is_chosen = g_new0(bool, phases->intervals->count);
     for (unsigned phase = 0; phase < phases->count; phase++) {
-        const GArray *queue = survey->queues[phase];
-        for (uint32_t *n = &survey->taken[phase]; *n < MIN(wanted[phase], queue->len); ++*n)
-            is_chosen[g_array_index(queue, uint32_t, *n)] = true;
+        Quota *taken = &survey->taken[phase];
+        if (taken->length != wanted[phase].length)
+            *taken = (Quota){0, wanted[phase].length};
+        for (; taken->count < wanted[phase].count; taken->count++)
+            is_chosen[g_array_index(survey->queues[phase], uint32_t, taken->count)] = true;
     }
     Sampler *sampler = survey->sampler;
     for (uint32_t i = 0; i < phases->intervals->count; i++) {
         uint64_t warming =
             (uint64_t)(survey->warming * g_rand_double_range(survey->random, 1, 1.5));
-        if (is_chosen[i] && !(sampler->samples[i] && sampler->samples[i]->is_whole) &&
-            !sampler_take(sampler, i, warming, survey->options->length, error))
+        if (is_chosen[i] && !sampler_has_whole(sampler, i) &&
+            !sampler_take(sampler, i, warming, wanted[phases->of_interval[i]].length, error))
             return false;
     }
     return true;
+}
+
+/* So many in all, by the phases' sizes. */
+static bool take_evenly(Survey *survey, unsigned samples, unsigned fewest, GError **error)
+{
+    const Phases *phases = survey->sampler->phases;
+    Quota wanted[MAX_PHASES] = {0};
+    for (unsigned phase = 0; phase < phases->count; phase++) {
+        uint32_t intervals = phases->rows[phase].intervals;
+        uint32_t share = (uint32_t)ceil((double)samples * intervals / phases->intervals->count);
+        wanted[phase] = (Quota){MIN(MAX(share, fewest), intervals), survey->options->length};
+    }
+    return take_round(survey, wanted, error);
 }
 
 static Scaled total_of(const Estimates *estimates, const Formula *formula, double *by_phase)
@@ -103,8 +123,8 @@ static double warming_for(const Survey *survey, const Estimates *estimates, unsi
         doubts.of[measure_of(cache, DOUBTED_HIT)] = 1;
     Formula likely = estimates_formula(estimates, quantity);
     double doubted = total_of(estimates, &doubts, NULL).value;
-    if (estimates->holds_all[cache] ||
-        doubted * (quantity == cache ? 1 : estimates->miss_cycles[cache]) <=
+    if (estimates->footprints[cache].fits ||
+        doubted * (quantity == cache ? 1 : estimates->miss_cycles[cache].value) <=
             doubt_worth_warming * total_of(estimates, &likely, NULL).value)
         return 0;
     double instructions = (double)survey->sampler->phases->intervals->instructions;
@@ -115,10 +135,7 @@ static double warming_for(const Survey *survey, const Estimates *estimates, unsi
 static bool choose_warming(Survey *survey, GError **error)
 {
     const Phases *phases = survey->sampler->phases;
-    double wanted[MAX_PHASES] = {0};
-    for (unsigned phase = 0; phase < phases->count; phase++)
-        wanted[phase] = (double)PROBES * phases->rows[phase].intervals / phases->intervals->count;
-    if (!take_round(survey, wanted, error))
+    if (!take_evenly(survey, PROBES, 1, error))
         return false;
     g_autoptr(Estimates) estimates = estimates_new(survey->sampler);
     double affordable = MIN(
@@ -135,102 +152,66 @@ static bool choose_warming(Survey *survey, GError **error)
     return true;
 }
 
-/* Neyman's allocation, by each phase's spread, tempered by its size since a few samples tell a
- * spread poorly. */
-static void want_for(const Survey *survey, const Estimates *estimates, unsigned quantity,
-                     double *wanted)
+static void add_demand(Demand *demand, const Survey *survey, const Estimates *estimates,
+                       unsigned quantity)
 {
-    const Phases *phases = survey->sampler->phases;
     Formula formula = estimates_formula(estimates, quantity);
     double variances[MAX_PHASES];
     Scaled total = total_of(estimates, &formula, variances);
-    double goal = survey->options->error *
-                  (total.value + estimates_rest(estimates, quantity, total.value).value);
+    Figure figure = estimates_total(estimates, quantity);
+    /* What else widens the bounds leaves less to chance, but at least half. */
+    double allowed = MAX(survey->options->error * figure.value, 1);
+    double goal = MAX(allowed - ((figure.high - figure.low) / 2 - total.margin), allowed / 2);
     if (total.margin <= goal)
         return;
-    double samples = 0;
-    double spreads = 0;
-    for (unsigned phase = 0; phase < phases->count; phase++) {
-        samples += survey->taken[phase];
-        spreads += sqrt(variances[phase] * survey->taken[phase]);
-    }
-    double needed = reserve * samples * pow(total.margin / MAX(goal, 1), 2);
-    for (unsigned phase = 0; phase < phases->count; phase++) {
-        double by_size = (double)phases->rows[phase].intervals / phases->intervals->count;
-        double by_spread =
-            spreads > 0 ? sqrt(variances[phase] * survey->taken[phase]) / spreads : by_size;
-        wanted[phase] = MAX(wanted[phase], needed * (2 * by_spread + by_size) / 3);
-    }
+    demand->goal = MIN(demand->goal, pow(goal / total.margin, 2) / reserve);
+    for (unsigned phase = 0; phase < survey->sampler->phases->count; phase++)
+        demand->variances[phase] += variances[phase] / (goal * goal);
 }
 
-static double unseen_accesses(const Expansion *expansion, const Interval *interval)
+/* In instructions. Half the usual error takes four times as many. */
+static double budget_left(const Survey *survey)
 {
-    const Segments *segments = expansion->sampler->segments;
-    double accesses = 0;
-    for (ExitCount at = exit_counts(interval->counts); exit_counts_next(&at);) {
-        /* A segment that was seen was reached through those before it. */
-        for (ExitId id = at.exit; expansion->runs[id] == 0; id--) {
-            const Segment *segment = &segments->rows[id];
-            accesses += (double)at.count * segment->roaming;
-            if (!segment_follows(segments, id))
-                break;
-        }
-    }
-    return accesses;
+    const SurveyOptions *options = survey->options;
+    double share =
+        usual_budget * (double)options->length / USUAL_SAMPLE_LENGTH *
+        pow(USUAL_SAMPLE_ERROR / CLAMP(options->error, DBL_EPSILON, USUAL_SAMPLE_ERROR), 2);
+    return share * (double)survey->sampler->phases->intervals->instructions -
+           (double)survey->sampler->simulated;
 }
 
-/* The interval to take whole, if unseen code matters and much of it runs in one; else -1. */
-static int64_t find_unseen_interval(const Survey *survey)
+static bool take_more(Survey *survey, bool is_last, GError **error)
 {
     const Sampler *sampler = survey->sampler;
-    const Intervals *intervals = sampler->phases->intervals;
     g_autoptr(Estimates) estimates = estimates_new(sampler);
-    unsigned cache = survey->options->cache;
-    Formula formula = estimates_formula(estimates, cache);
-    Scaled total = total_of(estimates, &formula, NULL);
-    if (estimates_unseen(estimates, cache) <= survey->options->error * total.value / 2)
-        return -1;
-    int64_t best = -1;
-    double most = 0;
-    double all = 0;
-    for (uint32_t i = 0; i < intervals->count; i++) {
-        if (sampler->samples[i] && sampler->samples[i]->is_whole)
-            continue;
-        double accesses = unseen_accesses(estimates->expansion, &intervals->rows[i]);
-        all += accesses;
-        best = accesses > most ? i : best;
-        most = MAX(most, accesses);
-    }
-    return most > all / 4 ? best : -1;
+    Demand demand = {.goal = 1,
+                     .budget = budget_left(survey) * (is_last ? 1 : 0.5),
+                     .warming = survey->warming * 1.25,
+                     .may_lengthen = is_last};
+    add_demand(&demand, survey, estimates, survey->options->cache);
+    if (sampler->cpi)
+        add_demand(&demand, survey, estimates, QUANTITY_CYCLES);
+    Quota wanted[MAX_PHASES];
+    memcpy(wanted, survey->taken, sizeof wanted);
+    allocate_samples(sampler->phases, &demand, wanted);
+    return take_round(survey, wanted, error);
 }
 
-static bool take_all_rounds(Survey *survey, GError **error)
+static bool take_rare_code(Survey *survey, GError **error)
 {
     Sampler *sampler = survey->sampler;
-    const Phases *phases = sampler->phases;
-    uint32_t count = phases->intervals->count;
-    double wanted[MAX_PHASES] = {0};
-    for (unsigned phase = 0; phase < phases->count; phase++)
-        wanted[phase] =
-            MAX(FEWEST_IN_PHASE, (double)FIRST_SAMPLES * phases->rows[phase].intervals / count);
-    if (!take_round(survey, wanted, error))
-        return false;
-    for (unsigned round = 0; round < MORE_ROUNDS; round++) {
+    for (uint32_t left = MAX(sampler->phases->intervals->count / INTERVALS_PER_WHOLE_ONE, 2); left;
+         left--) {
         g_autoptr(Estimates) estimates = estimates_new(sampler);
-        want_for(survey, estimates, survey->options->cache, wanted);
-        if (sampler->cpi)
-            want_for(survey, estimates, QUANTITY_CYCLES, wanted);
-        uint64_t before = sampler->simulated;
-        if (!take_round(survey, wanted, error))
-            return false;
-        if (sampler->simulated == before)
+        Formula formula = estimates_formula(estimates, survey->options->cache);
+        double misses = total_of(estimates, &formula, NULL).value;
+        int64_t interval =
+            find_telling_interval(estimates->expansion, survey->options->error * misses);
+        if (interval < 0)
             break;
-    }
-    int64_t interval;
-    for (uint32_t left = MAX(count / INTERVALS_PER_WHOLE_ONE, 2);
-         left && (interval = find_unseen_interval(survey)) >= 0; left--)
-        if (!sampler_take(sampler, interval, 0, UINT64_MAX, error))
+        if (!sampler_take_whole(sampler, interval, error))
             return false;
+    }
     return true;
 }
 
@@ -243,7 +224,10 @@ bool survey_run(Sampler *sampler, const SurveyOptions *options, GError **error)
                      .warming = (double)options->length / 3};
     for (unsigned phase = 0; phase < sampler->phases->count; phase++)
         survey.queues[phase] = queue_phase(sampler->phases, phase, random);
-    bool is_done = choose_warming(&survey, error) && take_all_rounds(&survey, error);
+    bool is_done = choose_warming(&survey, error) &&
+                   take_evenly(&survey, FIRST_SAMPLES, FEWEST_IN_PHASE, error) &&
+                   take_more(&survey, false, error) && take_rare_code(&survey, error) &&
+                   take_more(&survey, true, error);
     for (unsigned phase = 0; phase < sampler->phases->count; phase++)
         g_array_unref(survey.queues[phase]);
     return is_done;

@@ -1,4 +1,5 @@
-/* Decides where to sample: first evenly within each phase, then more where the result is unsure. */
+/* Decides where to sample: first evenly within each phase, then more where the result is unsure,
+ * and whole intervals with code that those missed. */
 #ifndef GLEIPNIR_ANALYSIS_SAMPLING_SURVEY_H
 #define GLEIPNIR_ANALYSIS_SAMPLING_SURVEY_H
 

@@ -5,8 +5,14 @@
 enum {
     RECENT_LINES = 2048,
     REGION_LINES = 64,
-    MANY_SAMPLES = 3
+    MANY_SAMPLES = 3,
+    FEWEST_SAMPLES_FOR_CHAO = 16,
+    /* Chao's estimate falls short where some things are much easier to catch than others. */
+    UNSEEN_RESERVE = 3
 };
+
+/* Beyond this load, some sets are likely to overflow. */
+static const double safe_load = 0.75;
 
 typedef struct {
     uint32_t last_sample : 30;
@@ -46,23 +52,29 @@ struct Warmth {
     Stage stage;
     Stage *next;
     HierarchyConfig config;
-    uint32_t sample;
+    uint32_t sample; /* from 1 */
+    GArray *places;  /* by sample */
+    MissMask roomy;  /* the caches whose new misses are hidden */
     Watch watches[MAX_CACHES];
     GArray *owners;
     GArray *outcomes;
     /* Of data and of code: some pieces of lines that this sample has touched, plus 1. */
     unsigned piece_shift;
     uint64_t recent[2][RECENT_LINES];
+    MissMask told[MAX_RUN]; /* to the next stage */
 };
 
 /* Returns how many samples have now seen it, or 0 if this one already had. */
-static unsigned sight(Census *census, uint64_t key, uint32_t sample)
+static unsigned sight(const Warmth *warmth, Census *census, uint64_t key)
 {
+    uint32_t sample = warmth->sample;
     Sighting *sighting = sparse_at(&census->sightings, key);
     if (sighting->last_sample == sample)
         return 0;
+    const uint32_t *places = (const uint32_t *)warmth->places->data;
+    bool is_retaken = sighting->samples && places[sighting->last_sample] == places[sample];
     sighting->last_sample = sample;
-    if (sighting->samples < MANY_SAMPLES) {
+    if (sighting->samples < MANY_SAMPLES && !is_retaken) {
         census->seen_in[sighting->samples]--;
         census->seen_in[++sighting->samples]++;
     }
@@ -78,10 +90,10 @@ static void touch_levels(Warmth *warmth, uint64_t address, bool is_fetch, bool i
         if (watch->config->is_tlb != is_tlb || !cache_holds(watch->config, is_fetch))
             continue;
         uint64_t line = address / watch->config->line;
-        unsigned samples = sight(&watch->lines, line, warmth->sample);
+        unsigned samples = sight(warmth, &watch->lines, line);
         if (!samples)
             return;
-        sight(&watch->regions, line / REGION_LINES, warmth->sample);
+        sight(warmth, &watch->regions, line / REGION_LINES);
         SetFill *fill = &watch->fills[line % watch->sets];
         *fill = (SetFill){warmth->sample, fill->sample == warmth->sample ? fill->lines + 1 : 1};
         is_doubted |= fill->lines <= watch->config->ways;
@@ -100,7 +112,8 @@ static inline void touch_piece(Warmth *warmth, uint64_t piece, bool is_fetch, To
     touch_levels(warmth, piece << warmth->piece_shift, is_fetch, true, touch);
 }
 
-static void count_outcomes(Warmth *warmth, OwnerCounts *owner, MissMask misses, Touch touch)
+/* Returns the misses to tell of. */
+static MissMask count_outcomes(Warmth *warmth, OwnerCounts *owner, MissMask misses, Touch touch)
 {
     if (!owner->outcomes) {
         owner->outcomes = warmth->outcomes->len + 1;
@@ -108,12 +121,15 @@ static void count_outcomes(Warmth *warmth, OwnerCounts *owner, MissMask misses, 
                          warmth->outcomes->len + warmth->config.count * OUTCOME_COUNT);
     }
     uint32_t *outcomes = &g_array_index(warmth->outcomes, uint32_t, owner->outcomes - 1);
+    MissMask hidden = misses & touch.new & warmth->roomy;
     for (unsigned left = misses | touch.doubted; left; left &= left - 1) {
         unsigned cache = __builtin_ctz(left);
         Outcome miss = (touch.new >> cache & 1 ? SURE_NEW_MISS : SURE_MISS) +
                        (touch.doubted >> cache & 1 ? DOUBTED_MISS - SURE_MISS : 0);
         outcomes[cache * OUTCOME_COUNT + (misses >> cache & 1 ? miss : DOUBTED_HIT)]++;
+        outcomes[cache * OUTCOME_COUNT + HIDDEN_MISS] += hidden >> cache & 1;
     }
+    return misses & ~hidden;
 }
 
 static void take(Stage *stage, const Run *run)
@@ -132,11 +148,15 @@ static void take(Stage *stage, const Run *run)
         for (uint64_t piece = first + 1; G_UNLIKELY(piece <= last) && piece; piece++)
             touch_piece(warmth, piece, is_fetch, &touch);
         owners[reference->owner].accesses += reference->count;
-        if (run->misses[i] | touch.doubted)
-            count_outcomes(warmth, &owners[reference->owner], run->misses[i], touch);
+        warmth->told[i] =
+            run->misses[i] | touch.doubted
+                ? count_outcomes(warmth, &owners[reference->owner], run->misses[i], touch)
+                : 0;
     }
+    Run told = *run;
+    told.misses = warmth->told;
     if (warmth->next)
-        warmth->next->take(warmth->next, run);
+        warmth->next->take(warmth->next, &told);
 }
 
 static void meet(Stage *stage, const Owners *owners)
@@ -150,6 +170,7 @@ Warmth *warmth_new(const HierarchyConfig *config, Stage *next)
     warmth->stage = (Stage){.meet = next && next->meet ? meet : NULL, .take = take};
     warmth->next = next;
     warmth->config = *config;
+    warmth->places = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(uint32_t)), 1);
     warmth->owners = g_array_new(FALSE, TRUE, sizeof(OwnerCounts));
     warmth->outcomes = g_array_new(FALSE, TRUE, sizeof(uint32_t));
     uint32_t line_bits = 0;
@@ -173,6 +194,7 @@ void warmth_free(Warmth *warmth)
         sparse_deinit(&watch->lines.sightings);
         sparse_deinit(&watch->regions.sightings);
     }
+    g_array_unref(warmth->places);
     g_array_unref(warmth->owners);
     g_array_unref(warmth->outcomes);
     g_free(warmth);
@@ -181,12 +203,6 @@ void warmth_free(Warmth *warmth)
 Stage *warmth_stage(Warmth *warmth)
 {
     return &warmth->stage;
-}
-
-void warmth_begin_sample(Warmth *warmth)
-{
-    warmth->sample++;
-    memset(warmth->recent, 0, sizeof warmth->recent);
 }
 
 static OwnerCounts counts_of(const Warmth *warmth, uint32_t owner)
@@ -223,14 +239,46 @@ static double most_by(const Census *census, double share)
     return seen_by(census) + (double)(census->seen_in[1] + 1) * (1 - share) / share;
 }
 
+/* Chao's estimate of what no sample saw, from how often they met the same things. */
+static double missed_by(const Census *census)
+{
+    double once = (double)census->seen_in[1];
+    return once * (once - 1) / (2 * (double)(census->seen_in[2] + 1));
+}
+
+/* How many lines it keeps for good; less than 0 if it may lose even one. */
+static double room_in(const CacheConfig *cache)
+{
+    bool is_plain = cache->replacement == REPLACE_LRU && cache->sub_block == cache->line &&
+                    cache->prefetch == PREFETCH_NONE && cache->inclusion != INCLUSION_EXCLUSIVE &&
+                    !cache->skips_write_allocation;
+    return is_plain ? safe_load * (double)cache->size / cache->line : -1;
+}
+
+void warmth_begin_sample(Warmth *warmth, uint32_t place)
+{
+    warmth->sample = g_array_append_val(warmth->places, place)->len - 1;
+    memset(warmth->recent, 0, sizeof warmth->recent);
+    warmth->roomy = 0;
+    for (unsigned i = 0; i < warmth->config.count; i++) {
+        const Watch *watch = &warmth->watches[i];
+        double lines = seen_by(&watch->lines) +
+                       (warmth->sample > FEWEST_SAMPLES_FOR_CHAO ? missed_by(&watch->lines) : 0);
+        warmth->roomy |= (watch->config->level > 1 && lines <= room_in(watch->config)) << i;
+    }
+}
+
 Footprint warmth_footprint(const Warmth *warmth, unsigned cache, double share)
 {
     const Watch *watch = &warmth->watches[cache];
-    double once = (double)watch->lines.seen_in[1];
     double seen = seen_by(&watch->lines);
     double most =
         MIN(most_by(&watch->lines, share), REGION_LINES * most_by(&watch->regions, share));
-    /* Chao's estimate of a population from its captures. */
-    double likely = seen + once * (once - 1) / (2 * (double)(watch->lines.seen_in[2] + 1));
-    return (Footprint){seen, MIN(likely, most), most};
+    double likely = MIN(seen + missed_by(&watch->lines), most);
+    /* Regions are met again far more often than lines, so their number is better known. */
+    double ample =
+        REGION_LINES * (seen_by(&watch->regions) + UNSEEN_RESERVE * missed_by(&watch->regions));
+    double room = room_in(watch->config);
+    bool fits = MIN(MAX(ample, likely), most) <= room;
+    return (Footprint){seen, likely, fits ? MIN(most, room) : most, fits, likely <= room};
 }

@@ -19,18 +19,21 @@ typedef enum {
     SURE_NEW_MISS,
     DOUBTED_NEW_MISS,
     DOUBTED_HIT,
+    HIDDEN_MISS, /* a new one, counted again if the next stage was told that it hit */
     OUTCOME_COUNT
 } Outcome;
 
 typedef struct Warmth Warmth;
 
-/* The next stage, if any, gets the same runs. */
+/* The next stage, if any, gets the same runs. New misses in a lower cache that seems to hold all of
+ * the run's lines are hidden from it: nearly all of them come of skipping, and stalls that were
+ * timed cannot be taken back exactly. */
 Warmth *warmth_new(const HierarchyConfig *config, Stage *next);
 void warmth_free(Warmth *warmth);
 Stage *warmth_stage(Warmth *warmth);
 
-/* All of these are for use between runs. */
-void warmth_begin_sample(Warmth *warmth);
+/* All of these are for use between runs. Samples that start at one place count as one sighting. */
+void warmth_begin_sample(Warmth *warmth, uint32_t place);
 
 /* Since the owner's counts were last cleared. */
 uint64_t warmth_accesses(const Warmth *warmth, uint32_t owner);
@@ -44,6 +47,9 @@ typedef struct {
     double least;
     double likely;
     double most;
+    /* A cache that holds them all misses each once, wherever the samples fall. */
+    bool fits;
+    bool may_fit; /* likely enough for a value, but not for its bounds */
 } Footprint;
 
 /* If the samples so far were this share of the run. */

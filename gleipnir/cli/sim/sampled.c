@@ -19,9 +19,9 @@ const GOptionEntry sample_options[] = {
     {"sample", 0, 0, G_OPTION_ARG_NONE, &given.sample,
      "Estimate from samples of a long trace, with confidence intervals", NULL},
     {"sample-error", 0, 0, G_OPTION_ARG_FILENAME, &given.error,
-     "Add samples until chance leaves no more error than this [2]", "PERCENT"},
+     "The error to aim for; a smaller one allows more samples [2]", "PERCENT"},
     {"sample-length", 0, 0, G_OPTION_ARG_FILENAME, &given.length,
-     "The instructions in a sample; longer ones warm larger caches [300K]", "N"},
+     "The least instructions in a sample; longer ones warm larger caches [300K]", "N"},
     {0},
 };
 

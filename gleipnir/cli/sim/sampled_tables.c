@@ -207,8 +207,9 @@ static void explain_gaps(const Sheet *sheet)
             g_string_append_printf(cold, "%s%s", cold->len ? ", " : "",
                                    sheet->config->caches[cache].name);
     if (cold->len)
-        print("\nThe samples cannot warm %s, so there are only bounds. A greater --sample-length "
-              "narrows them.\n",
+        print("\nThe samples cannot warm %s, or meet too few misses there, so there are only "
+              "bounds.\n"
+              "A greater --sample-length narrows them.\n",
               cold->str);
 }
 
