@@ -31,8 +31,8 @@ typedef struct {
     Sampler *sampler;
     const SurveyOptions *options;
     GRand *random;
-    double warming;             /* the least; it is up to a half more */
-    GArray *queues[MAX_PHASES]; /* each phase's intervals, in the order in which to sample them */
+    double warming;    /* the least; it is up to a half more */
+    GPtrArray *queues; /* each phase's intervals, in the order in which to sample them */
     Quota taken[MAX_PHASES];
 } Survey;
 
@@ -74,11 +74,12 @@ static bool take_round(Survey *survey, const Quota *wanted, GError **error)
     const Phases *phases = survey->sampler->phases;
     g_autofree bool *is_chosen = g_new0(bool, phases->intervals->count);
     for (unsigned phase = 0; phase < phases->count; phase++) {
+        const GArray *queue = survey->queues->pdata[phase];
         Quota *taken = &survey->taken[phase];
         if (taken->length != wanted[phase].length)
             *taken = (Quota){0, wanted[phase].length};
         for (; taken->count < wanted[phase].count; taken->count++)
-            is_chosen[g_array_index(survey->queues[phase], uint32_t, taken->count)] = true;
+            is_chosen[g_array_index(queue, uint32_t, taken->count)] = true;
     }
     Sampler *sampler = survey->sampler;
     for (uint32_t i = 0; i < phases->intervals->count; i++) {
@@ -218,17 +219,16 @@ static bool take_rare_code(Survey *survey, GError **error)
 bool survey_run(Sampler *sampler, const SurveyOptions *options, GError **error)
 {
     g_autoptr(GRand) random = seeded_random(~options->seed);
+    g_autoptr(GPtrArray) queues = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     Survey survey = {.sampler = sampler,
                      .options = options,
                      .random = random,
+                     .queues = queues,
                      .warming = (double)options->length / 3};
     for (unsigned phase = 0; phase < sampler->phases->count; phase++)
-        survey.queues[phase] = queue_phase(sampler->phases, phase, random);
-    bool is_done = choose_warming(&survey, error) &&
-                   take_evenly(&survey, FIRST_SAMPLES, FEWEST_IN_PHASE, error) &&
-                   take_more(&survey, false, error) && take_rare_code(&survey, error) &&
-                   take_more(&survey, true, error);
-    for (unsigned phase = 0; phase < sampler->phases->count; phase++)
-        g_array_unref(survey.queues[phase]);
-    return is_done;
+        g_ptr_array_add(queues, queue_phase(sampler->phases, phase, random));
+    return choose_warming(&survey, error) &&
+           take_evenly(&survey, FIRST_SAMPLES, FEWEST_IN_PHASE, error) &&
+           take_more(&survey, false, error) && take_rare_code(&survey, error) &&
+           take_more(&survey, true, error);
 }
