@@ -26,7 +26,7 @@
 #define RECORDER_NAME "gleipnir-recorder"
 
 enum {
-    SEGMENT_COUNT = 8,
+    SEGMENT_COUNT = 32, /* enough to go on while the compressor borrows a processor */
     SEGMENT_BYTES = 512 * 1024,
     MAX_RECORD_BYTES = sizeof(ExitId) + MAX_BLOCK_WORDS * sizeof(Word64),
     MAX_FUNCTION_CAPTURES = 1024,

@@ -241,7 +241,10 @@ static void begin_file(Sink *sink, Output *output, uint32_t pid)
 {
     Writer *writer = (Writer *)sink;
     writer->file = (TraceFile){
-        .worker = {.run = write_chunk, .context = writer, .slot_count = CHUNK_SLOTS},
+        .worker = {.run = write_chunk,
+                   .context = writer,
+                   .slot_count = CHUNK_SLOTS,
+                   .runs_beside_caller = true},
         .output = output,
         .offset = FILE_HEADER_BYTES,
         .index = g_string_new(NULL),
