@@ -7,7 +7,8 @@
 #include "cache/lookahead.h"
 
 enum {
-    NO_CACHE = MAX_CACHES
+    NO_CACHE = MAX_CACHES,
+    FEW_CORES = 4 /* their sets fit this machine's caches, so looking ahead does not pay */
 };
 
 struct Hierarchy {
@@ -234,7 +235,7 @@ void hierarchy_run(Hierarchy *hierarchy, const Reference *references, size_t cou
 {
     if (misses)
         memset(misses, 0, count * sizeof *misses);
-    if (hierarchy->directory)
+    if (hierarchy->cores > FEW_CORES)
         lookahead_run(&hierarchy->entrance, references, count, misses);
     else
         entrance_run(&hierarchy->entrance, references, count, misses);
