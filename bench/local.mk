@@ -25,11 +25,16 @@ EXTRA_DIST += \
 	bench/suite_processes.py \
 	bench/suite_text.py \
 	bench/suite_trust.py \
+	bench/sweep.py \
 	bench/table.py \
 	bench/testbed.py \
 	bench/workloads.py
 
-.PHONY: bench
+.PHONY: bench sweep
 bench: all
 	CC='$(CC)' python3 -B $(srcdir)/bench/main.py --build-dir='$(abs_builddir)' \
 		--valgrind='$(VALGRIND)' $(BENCH_FLAGS)
+
+sweep: all
+	python3 -B $(srcdir)/bench/sweep.py --build-dir='$(abs_builddir)' \
+		--valgrind='$(VALGRIND)' $(SWEEP_FLAGS)
