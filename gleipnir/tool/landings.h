@@ -8,7 +8,7 @@
 /* If the anchored block `in` ends in such a jump, makes `out` report the frames that it finds. */
 void landings_watch(IRSB *out, const IRSB *in);
 
-/* The recorder has forgotten the frames of suspended coroutines. */
+/* The recorder needs the frames of every landing once more. */
 void landings_forget(void);
 
 #endif

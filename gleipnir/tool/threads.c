@@ -160,6 +160,9 @@ static void before_signal(ThreadId tid, Int number, Bool on_alternate_stack)
     if (on_alternate_stack) {
         signal->stack.start = VG_(thread_get_altstack_min)(tid);
         signal->stack.end = signal->stack.start + VG_(thread_get_altstack_size)(tid);
+    } else {
+        /* A longjmp over the signal's large frame looks like a switch to a local array. */
+        landings_forget();
     }
 }
 

@@ -55,12 +55,28 @@ NOINLINE static void jump_back(int signal_number, int allocated, const char *out
     targets_local = NULL;
 }
 
+/* The signal's frame lies right below the one that the handler jumps back to. */
+NOINLINE static void fault_here(const char *outer)
+{
+    static const volatile int *volatile nowhere;
+    int kept[3] = {0};
+
+    targets_local = kept;
+    if (!sigsetjmp(target, 1))
+        KEEP(*nowhere);
+    EXPECT(kept[0], "S LS kept[0]");
+    EXPECT(outer[1], "S LS in_main[1]");
+    afterwards(kept);
+    targets_local = NULL;
+}
+
 int main(void)
 {
     char in_main[24] = {0};
 
     sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, NULL);
     sigaction(SIGUSR1, &(struct sigaction){.sa_handler = handler}, NULL);
+    sigaction(SIGSEGV, &(struct sigaction){.sa_handler = handler}, NULL);
     sigaction(SIGUSR2, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_ONSTACK}, NULL);
     GL_START;
     for (int round = 0; round < 2; round++) {
@@ -70,6 +86,8 @@ int main(void)
         jump_back(0, 8192, in_main);
         EXPECT(in_main[0], "S LS in_main[0]");
     }
+    for (int round = 0; round < 8; round++)
+        fault_here(in_main);
     report_print();
     return 0;
 }
