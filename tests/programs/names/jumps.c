@@ -63,7 +63,7 @@ NOINLINE static void fault_here(const char *outer)
 
     targets_local = kept;
     if (!sigsetjmp(target, 1))
-        KEEP(*nowhere);
+        KEEP(*nowhere); /* NOLINT(clang-analyzer-core.NullDereference): the fault */
     EXPECT(kept[0], "S LS kept[0]");
     EXPECT(outer[1], "S LS in_main[1]");
     afterwards(kept);
