@@ -57,6 +57,7 @@ analysis_sources = \
 	gleipnir/analysis/milestones.h \
 	gleipnir/analysis/mixer.c \
 	gleipnir/analysis/mixer.h \
+	gleipnir/analysis/multiples.c \
 	gleipnir/analysis/multiples.h \
 	gleipnir/analysis/owners.h \
 	gleipnir/analysis/packing.c \

@@ -9,9 +9,6 @@ static inline uint64_t round_up(uint64_t value, uint64_t step)
     return (value + step - 1) / step * step;
 }
 
-static inline uint64_t common_divisor(uint64_t a, uint64_t b)
-{
-    return b ? common_divisor(b, a % b) : a;
-}
+uint64_t common_divisor(uint64_t a, uint64_t b);
 
 #endif

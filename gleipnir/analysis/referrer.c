@@ -118,7 +118,7 @@ static void prepare_fetches(Referrer *self, Route *route, const Block *block, Ex
     g_autofree uint16_t *counts = g_new(uint16_t, block->exit_count);
     const Site *drafts = namer_draft_block(self->namer, block, self->with_fetches, counts);
     size_t count = counts[id - block->first_exit];
-    route->fetches = g_new(Fetch, count - route->site_count);
+    route->fetches = g_new0(Fetch, count - route->site_count);
     for (size_t i = 0; i < count; i++) {
         if (drafts[i].identity.kind != STEP_INSTRUCTION)
             continue;

@@ -74,6 +74,7 @@ struct Outlet {
     void (*pass_on)(Outlet *outlet, Level *level, bool waits);
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): two threads must not share a line */
 struct Level {
     Shortcut *shortcuts; /* in pairs, for reads and for writes; NULL if there are none */
     uint64_t spread;     /* see shortcut_to() */

@@ -16,10 +16,15 @@ static Addr translation_start;
 static Bool is_speculating;
 static UInt passed_branches;
 
-/* A watched function must start a block. */
+/* Code that never runs may lead off the end of its mapping, where decoding would crash. */
+static Bool is_near_end_of_code(Addr pc)
+{
+    return !VG_(am_is_valid_for_client)(pc, MAX_INSTRUCTION_BYTES, VKI_PROT_EXEC);
+}
+
 static Bool must_start_block(Addr pc)
 {
-    return watch_at(pc) || scopes_watch(pc);
+    return watch_at(pc) || scopes_watch(pc) || is_near_end_of_code(pc);
 }
 
 /* If the block ends in a conditional branch forward, makes that a side exit and returns True. */
@@ -31,8 +36,7 @@ static Bool pass_forward_branch(IRSB *block, Addr after)
         return False;
     Addr side = exit->Ist.Exit.dst->Ico.U64;
     Addr ahead = (*next)->Iex.Const.con->Ico.U64;
-    if (VG_MIN(side, ahead) != after || side == ahead || must_start_block(after) ||
-        !VG_(am_is_valid_for_client)(after, 1, VKI_PROT_EXEC))
+    if (VG_MIN(side, ahead) != after || side == ahead || must_start_block(after))
         return False;
     if (side == after) {
         exit->Ist.Exit.guard = IRExpr_Unop(Iop_Not1, exit->Ist.Exit.guard);
@@ -52,9 +56,15 @@ Decoding WRAPPER(disInstr_AMD64)(IRSB *block, const UChar *code, Long offset, Ad
         translation_start = pc;
     Decoding decoding = WRAPPED(disInstr_AMD64)(block, code, offset, pc, arch, arch_info, abi,
                                                 order, reports && !is_speculating);
-    if (decoding.jump == Ijk_Boring && passed_branches < MAX_PASSED_BRANCHES &&
-        vex_control.guest_chase && tracing_instruments() && !countdown_single_steps() &&
-        pass_forward_branch(block, pc + decoding.length)) {
+    Addr after = pc + decoding.length;
+    if (decoding.next == DECODING_GOES_ON && is_speculating &&
+        VG_PGROUNDDN(pc) != VG_PGROUNDDN(after + MAX_INSTRUCTION_BYTES) &&
+        is_near_end_of_code(after)) {
+        decoding.next = DECODING_STOPS;
+        decoding.jump = Ijk_Boring;
+    } else if (decoding.jump == Ijk_Boring && passed_branches < MAX_PASSED_BRANCHES &&
+               vex_control.guest_chase && tracing_instruments() && !countdown_single_steps() &&
+               pass_forward_branch(block, after)) {
         passed_branches++;
         is_speculating = True;
         decoding.next = DECODING_GOES_ON;

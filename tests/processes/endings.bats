@@ -92,3 +92,12 @@ check_ending() {
     cp trace copy
     steps_of copy | assert_lines 0+$COUNT
 }
+
+@test "code that never runs may lead off the end of its mapping" {
+    compile gcc -O1 processes/edge_of_code.c -o edge
+    local filler
+    for filler in 0 2 30; do
+        run_in binary 7 ./edge $filler
+        assert_whole trace
+    done
+}
