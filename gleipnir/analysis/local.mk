@@ -86,6 +86,8 @@ analysis_sources = \
 	gleipnir/analysis/reuse_holes.h \
 	gleipnir/analysis/reuse_stack.c \
 	gleipnir/analysis/reuse_stack.h \
+	gleipnir/analysis/routes.c \
+	gleipnir/analysis/routes.h \
 	gleipnir/analysis/samples.c \
 	gleipnir/analysis/samples.h \
 	gleipnir/analysis/sampling/allocation.c \
